@@ -1,0 +1,2 @@
+add_library(iqgrep_dsp INTERFACE)
+target_link_libraries(iqgrep_dsp INTERFACE iqgrep_kernels)

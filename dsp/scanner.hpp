@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "dsp/search.hpp"
+#include "dsp/source.hpp"
+#include "kernels/engine.hpp"
+#include "kernels/sample_format.hpp"
+
+namespace iqgrep {
+
+class Backend;
+
+/// Part `index` of `count` equal parts of a stream. The parts' detections, joined, equal the whole stream's.
+struct Shard {
+  std::int64_t index = 0;
+  std::int64_t count = 1;
+};
+
+/// Receives results on the thread that called scan(). An exception thrown here ends the scan.
+struct Sink {
+  /// The next detections, in `sample` order.
+  std::function<void(std::span<const Detection>)> detections;
+
+  /// Optional: scores of one row, from column `first` on. A search's rows go template by template, offsets rising.
+  /// A column is a start; with integration it is dwell x ceil(period) + the start within that dwell.
+  std::function<void(int search, int row, std::int64_t first, std::span<const float>)> scores;
+};
+
+struct StageTime {
+  std::string stage;
+  double seconds = 0;
+};
+
+/// What one scan saw, apart from its detections.
+struct Report {
+  std::int64_t samples = 0;     ///< In the stream, or in the shard.
+  std::int64_t non_finite = 0;  ///< How many of those were NaN or infinite, and counted as 0.
+  /// For each search that found nothing, its highest score, unless every window was silent or too short.
+  std::vector<Detection> near_misses;
+  std::vector<StageTime> stages;  ///< With Engine::time_stages. Stages overlap, so these exceed the wall time.
+};
+
+/// How one template is searched.
+struct TemplateSummary {
+  std::vector<double> offsets;  ///< One per row.
+  Method method = Method::kAuto;
+  bool too_short = false;  ///< It has too few degrees of freedom for the false-alarm rate to hold.
+};
+
+/// Why the CUDA back end cannot run here, or nothing if it can.
+std::optional<std::string> cuda_obstacle();
+
+/// Runs searches over streams of one sample format. Allocates when constructed; one scan at a time.
+class Scanner {
+ public:
+  /// `longest`, where known, bounds the streams' lengths, so that short ones get small buffers.
+  /// Throws Error for a search or an engine that cannot run.
+  Scanner(const std::vector<Search>& searches, SampleFormat format, const Engine& engine = {},
+          std::optional<std::int64_t> longest = {});
+  Scanner(const std::vector<Search>& searches, SampleFormat format, const Engine& engine,
+          std::optional<std::int64_t> longest, std::unique_ptr<Backend> backend);
+  ~Scanner();
+
+  /// Shards need a source of known length. After an exception the scanner can scan again.
+  Report scan(Source& source, const Sink& sink, Shard shard = {});
+  Report scan(ResidentSamples samples, const Sink& sink);
+
+  [[nodiscard]] Processor processor() const;
+  /// Such as "NVIDIA H100, pinned memory" or "CPU, 6 threads".
+  [[nodiscard]] std::string hardware() const;
+  [[nodiscard]] TemplateSummary summary(int search, int waveform) const;
+  /// The columns of scores that a search delivers for a stream of `length` samples; longer templates end sooner.
+  [[nodiscard]] Stretch score_columns(int search, std::int64_t length, Shard shard = {}) const;
+
+ private:
+  class Pipeline;
+  std::unique_ptr<Pipeline> pipeline_;
+};
+
+}  // namespace iqgrep

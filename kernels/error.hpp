@@ -1,0 +1,13 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace iqgrep {
+
+/// Trouble that a user can act on. The message says where, what was found and what would work.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace iqgrep
