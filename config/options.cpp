@@ -1,0 +1,203 @@
+#include "config/options.hpp"
+
+#include "config/datatype.hpp"
+#include "config/text.hpp"
+
+namespace iqgrep {
+namespace {
+
+constexpr int kMaxThreads = 1024;
+
+Path parse_path(const Given& given) {
+  if (given.text.empty()) fail("expected a file's name");
+  return given.text == kStandardInput ? Path(given.text) : given.folder / given.text;
+}
+
+Path parse_output_path(const Given& given, std::string_view extension) {
+  Path path = parse_path(given);
+  if (lowercase(path.extension().string()) != extension) fail("expected a name that ends in {}", extension);
+  return path;
+}
+
+std::string parse_name(std::string_view text) {
+  if (text.empty()) fail("expected a name");
+  return std::string(text);
+}
+
+Shard parse_shard(std::string_view text) {
+  constexpr int kMaxShards = 1 << 20;
+  if (const auto parts = split(text, '/'); parts.size() == 2) {
+    const Shard shard{parse_count(parts[0], 0), parse_count(parts[1], 1, kMaxShards)};
+    if (shard.index < shard.count) return shard;
+  }
+  fail("expected I/N with I from 0 to N - 1, such as 0/4");
+}
+
+double parse_threshold(std::string_view text) {
+  const double score = parse_number(text);
+  if (score <= 0 || score > 1) fail("expected a score above 0 and at most 1, such as 0.45");
+  return score;
+}
+
+Duration above_zero(Duration duration) {
+  if (duration.value == 0) fail("expected more than 0");
+  return duration;
+}
+
+void set_parameter(TemplateSettings& waveform, std::string_view parameter) {
+  const std::size_t equals = parameter.find('=');
+  if (equals == std::string_view::npos) fail("expected KEY=VALUE in place of '{}'", parameter);
+  const std::string_view value = trimmed(parameter.substr(equals + 1));
+  const auto choose = [](std::string_view key) {
+    return parse_choice(key, {"format", "rate", "name", "header_bytes", "header-bytes"});
+  };
+  switch (parse_named("a parameter", parameter.substr(0, equals), choose)) {
+    case 0:
+      waveform.read.format = parse_datatype(value);
+      break;
+    case 1:
+      waveform.read.rate_hz = parse_rate(value);
+      break;
+    case 2:
+      waveform.name = parse_name(value);
+      break;
+    default:
+      waveform.read.header_bytes = parse_bytes(value, 0);
+  }
+}
+
+/// `FILE[:KEY=VALUE,...]`. Colons elsewhere belong to the path, as in a time of day.
+TemplateSettings parse_template(const Given& given) {
+  const std::size_t colon = given.text.rfind(':');
+  const std::string_view tail = colon == std::string_view::npos ? "" : given.text.substr(colon + 1);
+  const bool has_parameters = tail.find('=') < tail.find('/');
+
+  TemplateSettings waveform{
+      .typed = parse_path(given).string(),
+      .path = parse_path({has_parameters ? given.text.substr(0, colon) : given.text, given.folder})};
+  if (waveform.path == kStandardInput) fail("expected a file, as standard input is for the recording");
+  waveform.name = waveform.path.stem().string();
+  if (has_parameters) {
+    for (const std::string_view parameter : split(tail, ',')) set_parameter(waveform, parameter);
+  }
+  return waveform;
+}
+
+/// `names` are in the enumeration's order.
+template <class Enum>
+void set_choice(Enum& choice, const Given& given, const std::vector<std::string_view>& names) {
+  choice = static_cast<Enum>(parse_choice(given.text, names));
+}
+
+constexpr Option<InputSettings> kInput[] = {
+    {.name = "recording",
+     .value = "FILE",
+     .help = "Raw, SigMF or WAV recordings, or - for standard input; each is a stream of its own",
+     .set = [](InputSettings& input, const Given& given) { input.paths.push_back(parse_path(given)); },
+     .clear = [](InputSettings& input) { input.paths.clear(); },
+     .list_key = "paths",
+     .positional = true},
+    {"format", "TYPE", "How samples are stored, such as cu8, ci8, ci16_le or cf32_le",
+     [](InputSettings& input, const Given& given) { input.read.format = parse_datatype(given.text); }},
+    {"rate", "HZ", "The sample rate, such as 2.4M",
+     [](InputSettings& input, const Given& given) { input.read.rate_hz = parse_rate(given.text); }},
+    {"center", "HZ", "The centre frequency, such as 433.92M",
+     [](InputSettings& input, const Given& given) { input.read.center_hz = parse_hertz(given.text); }},
+    {"header-bytes", "BYTES", "Bytes to skip before the first sample",
+     [](InputSettings& input, const Given& given) { input.read.header_bytes = parse_bytes(given.text, 0); }},
+    {"start", "LENGTH", "Search from here on: samples, or a time such as 1.5s",
+     [](InputSettings& input, const Given& given) { input.read.start = parse_whole_duration(given.text); }},
+    {"count", "LENGTH", "Search only this much",
+     [](InputSettings& input, const Given& given) {
+       input.read.count = above_zero(parse_whole_duration(given.text));
+     }},
+    {"shard", "I/N", "Report only part I, from 0, of N; the parts joined equal the whole",
+     [](InputSettings& input, const Given& given) { input.shard = parse_shard(given.text); }},
+};
+
+constexpr Option<SearchSettings> kSearch[] = {
+    {.name = "template",
+     .value = "FILE",
+     .help = "A waveform to look for; repeatable. Takes parameters: sync.bin:format=ci8,rate=2M",
+     .set = [](SearchSettings& search,
+               const Given& given) { search.templates.push_back(parse_template(given)); },
+     .clear = [](SearchSettings& search) { search.templates.clear(); },
+     .list_key = "templates",
+     .letter = "t"},
+    {"name", "TEXT", "The search's name in the output",
+     [](SearchSettings& search, const Given& given) { search.name = parse_name(given.text); }},
+    {"offsets", "RANGE",
+     "Frequency offsets: LOW:HIGH[:STEP], 5k, 20ppm, -108k+-2k or all. Default: 25ppm if known, else 0",
+     [](SearchSettings& search, const Given& given) { search.offsets = parse_offsets(given.text); }},
+    {"period", "LENGTH", "The spacing of the repeats that --integrate averages, such as 1ms",
+     [](SearchSettings& search, const Given& given) {
+       search.period = above_zero(parse_duration(given.text));
+     }},
+    {"integrate", "M", "Average the scores of M repeats",
+     [](SearchSettings& search, const Given& given) {
+       search.integrate = static_cast<int>(parse_count(given.text, 1, kMaxRepeats));
+     }},
+    {.name = "false-alarms",
+     .value = "N/h",
+     .help = "False alarms to allow per s, min, h or day of recording. Default: one per 1e10 samples",
+     .set =
+         [](SearchSettings& search, const Given& given) {
+           search.false_alarms = parse_incidence(given.text);
+           search.threshold.reset();  // So that this option overrides a file's threshold.
+         }},
+    {.name = "threshold",
+     .value = "SCORE",
+     .help = "A fixed threshold, above 0 and at most 1, in place of the automatic one",
+     .set = [](SearchSettings& search,
+               const Given& given) { search.threshold = parse_threshold(given.text); },
+     .rival = "false-alarms"},
+    {"guard", "LENGTH", "A hit hides weaker hits of its template within this distance",
+     [](SearchSettings& search, const Given& given) { search.guard = parse_whole_duration(given.text); }},
+    {"keep-dc", "", "Do not remove the recording's DC",
+     [](SearchSettings& search, const Given& given) { search.keep_dc = parse_switch(given.text); }},
+};
+
+constexpr Option<OutputSettings> kOutput[] = {
+    {.name = "output",
+     .value = "FILE.jsonl",
+     .help = "Write the detections to this file as well; repeatable",
+     .set = [](OutputSettings& output,
+               const Given& given) { output.files.push_back(parse_output_path(given, ".jsonl")); },
+     .clear = [](OutputSettings& output) { output.files.clear(); },
+     .list_key = "files",
+     .letter = "o"},
+    {"scores", "FILE.npy", "Write every score as float32 [rows, starts], and FILE.rows.json to name the rows",
+     [](OutputSettings& output, const Given& given) { output.scores = parse_output_path(given, ".npy"); }},
+};
+
+constexpr Option<Engine> kEngine[] = {
+    {"backend", "NAME", "The processor: auto, cuda or cpu",
+     [](Engine& engine, const Given& given) {
+       set_choice(engine.backend, given, {"auto", "cuda", "cpu"});
+     }},
+    {"method", "NAME", "How to correlate: auto, direct, fft or fused",
+     [](Engine& engine, const Given& given) {
+       set_choice(engine.method, given, {"auto", "direct", "fft", "fused"});
+     }},
+    {"memory", "NAME", "The kind of blocks that feed the GPU: auto, pinned or unified",
+     [](Engine& engine, const Given& given) {
+       set_choice(engine.memory, given, {"auto", "pinned", "unified"});
+     }},
+    {"block-size", "SAMPLES", "New samples per block; raised to what the search needs",
+     [](Engine& engine, const Given& given) { engine.block_size = parse_count(given.text, 1); }},
+    {"threads", "N", "CPU threads. Default: one per core",
+     [](Engine& engine, const Given& given) {
+       engine.threads = static_cast<int>(parse_count(given.text, 1, kMaxThreads));
+     }},
+    {"memory-limit", "BYTES", "The most memory for blocks and the bank, such as 1GiB",
+     [](Engine& engine, const Given& given) { engine.memory_limit = parse_bytes(given.text, 1); }},
+};
+
+}  // namespace
+
+Options<InputSettings> input_options() { return kInput; }
+Options<SearchSettings> search_options() { return kSearch; }
+Options<OutputSettings> output_options() { return kOutput; }
+Options<Engine> engine_options() { return kEngine; }
+
+}  // namespace iqgrep

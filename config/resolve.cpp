@@ -1,0 +1,84 @@
+#include "config/resolve.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "config/text.hpp"
+
+namespace iqgrep {
+namespace {
+
+constexpr double kDefaultPpm = 25;
+constexpr double kNyquist = 0.5;
+
+double needed_rate(std::optional<double> rate_hz, std::string_view option) {
+  if (!rate_hz) fail("{} needs the sample rate, which is unknown; give --rate, such as --rate 2.4M", option);
+  return *rate_hz;
+}
+
+double samples_of(Duration duration, std::optional<double> rate_hz, std::string_view option) {
+  if (!duration.in_seconds || duration.value == 0) return duration.value;
+  const double samples = duration.value * needed_rate(rate_hz, option);
+  // A period one rounding error over 4000 samples would give each dwell 4001 starts.
+  const double nearest = std::round(samples);
+  return std::abs(samples - nearest) <= 1e-15 * samples ? nearest : samples;
+}
+
+double cycles_of(TypedOffset offset, Tuning tuning) {
+  if (offset == TypedOffset{}) return 0;
+  if (offset.ppm != 0 && !tuning.center_hz) {
+    fail(
+        "--offsets in ppm needs the centre frequency, which is unknown; give --center, such as --center "
+        "433.92M");
+  }
+  const double hertz = offset.hertz + offset.ppm * std::abs(tuning.center_hz.value_or(0)) / 1e6;
+  return offset.cycles + hertz / needed_rate(tuning.rate_hz, "--offsets");
+}
+
+Offsets default_offsets(Tuning tuning) {
+  if (!tuning.rate_hz || !tuning.center_hz) return {};
+  const double reach = std::min(cycles_of({.ppm = kDefaultPpm}, tuning), kNyquist);
+  return {-reach, reach};
+}
+
+Offsets resolve_offsets(const OffsetRange& range, Tuning tuning) {
+  Offsets offsets{cycles_of(range.low, tuning), cycles_of(range.high, tuning)};
+  if (range.step) offsets.step = cycles_of(*range.step, tuning);
+  const double rate_hz = tuning.rate_hz.value_or(0);
+  if (offsets.low > offsets.high || offsets.low < -kNyquist || offsets.high > kNyquist) {
+    fail(
+        "--offsets runs from {:.10g} to {:.10g} Hz; expected a rising range within half the sample rate, "
+        "{:.10g} Hz, of the centre, or all",
+        offsets.low * rate_hz, offsets.high * rate_hz, kNyquist * rate_hz);
+  }
+  return offsets;
+}
+
+}  // namespace
+
+std::int64_t whole_samples(Duration duration, std::optional<double> rate_hz, std::string_view option) {
+  return std::llround(std::min(samples_of(duration, rate_hz, option), static_cast<double>(kLargestCount)));
+}
+
+Search resolve_search(const SearchSettings& settings, std::vector<Template> templates, Tuning tuning) {
+  Search search{
+      .name = settings.name,
+      .templates = std::move(templates),
+      .offsets = settings.offsets ? resolve_offsets(*settings.offsets, tuning) : default_offsets(tuning),
+      .refine_offset = tuning.rate_hz.has_value(),
+      .threshold = settings.threshold,
+      .keep_dc = settings.keep_dc};
+  if (settings.period && settings.integrate) {
+    const double period = samples_of(*settings.period, tuning.rate_hz, "--period");
+    if (period < 1) fail("--period is {} samples; expected at least 1, or a time such as 1ms", period);
+    search.integration = {period, *settings.integrate};
+  }
+  if (settings.false_alarms && !settings.threshold) {
+    search.false_alarms = settings.false_alarms->count /
+                          samples_of(settings.false_alarms->per, tuning.rate_hz, "--false-alarms");
+  }
+  if (settings.guard) search.guard = whole_samples(*settings.guard, tuning.rate_hz, "--guard");
+  return search;
+}
+
+}  // namespace iqgrep

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "config/settings.hpp"
+#include "dsp/search.hpp"
+
+namespace iqgrep {
+
+/// The facts of a recording that turn seconds, hertz and ppm into the library's units.
+struct Tuning {
+  std::optional<double> rate_hz;
+  std::optional<double> center_hz;
+
+  bool operator==(const Tuning&) const = default;
+};
+
+/// The nearest whole number of samples. `option` is named if it needs a rate and there is none.
+std::int64_t whole_samples(Duration duration, std::optional<double> rate_hz, std::string_view option);
+
+/// The search for one recording, with the samples of the templates that `settings` lists.
+Search resolve_search(const SearchSettings& settings, std::vector<Template> templates, Tuning tuning);
+
+}  // namespace iqgrep

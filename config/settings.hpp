@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/offsets.hpp"
+#include "config/quantity.hpp"
+#include "dsp/scanner.hpp"
+#include "kernels/engine.hpp"
+#include "kernels/sample_format.hpp"
+
+// What a user asked for, in the user's units. config/options.cpp says what each member means.
+
+namespace iqgrep {
+
+using Path = std::filesystem::path;
+
+/// The name of standard input, where a recording's path is expected.
+constexpr const char* kStandardInput = "-";
+
+/// How to read a file: facts that override its own, and the stretch wanted.
+struct ReadSettings {
+  std::optional<SampleFormat> format;
+  std::optional<double> rate_hz;
+  std::optional<double> center_hz;
+  std::optional<std::int64_t> header_bytes;
+  Duration start;
+  std::optional<Duration> count;
+};
+
+struct InputSettings {
+  std::vector<Path> paths;
+  ReadSettings read;
+  std::optional<Shard> shard;
+};
+
+struct TemplateSettings {
+  std::string typed;  ///< The path and its parameters.
+  Path path;
+  std::string name;
+  ReadSettings read;
+};
+
+struct SearchSettings {
+  std::string origin;  ///< Such as "site.yaml:12: ", to begin a message; empty for the command line.
+  std::string name;
+  std::vector<TemplateSettings> templates;
+  std::optional<OffsetRange> offsets;
+  std::optional<Duration> period;
+  std::optional<int> integrate;
+  std::optional<Incidence> false_alarms;
+  std::optional<double> threshold;
+  std::optional<Duration> guard;
+  bool keep_dc = false;
+};
+
+struct OutputSettings {
+  std::vector<Path> files;
+  std::optional<Path> scores;
+};
+
+struct Settings {
+  std::optional<Path> configuration;  ///< The file that these came from.
+  InputSettings input;
+  std::vector<SearchSettings> searches;
+  OutputSettings output;
+  Engine engine;
+};
+
+/// Checks what no single option can, and gives each search and each of its templates a name of its own.
+Settings completed(Settings settings);
+
+}  // namespace iqgrep

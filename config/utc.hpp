@@ -1,0 +1,17 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+
+namespace iqgrep {
+
+using Utc = std::chrono::sys_time<std::chrono::nanoseconds>;
+
+/// `2025-11-15T17:34:32.232Z`, with any number of decimals. Nothing for other text, or outside 1700 to 2200.
+std::optional<Utc> parse_utc(const std::string& text);
+
+/// The same form, with nine decimals.
+std::string format_utc(Utc time);
+
+}  // namespace iqgrep

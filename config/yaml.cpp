@@ -1,0 +1,142 @@
+#include "config/yaml.hpp"
+
+#include <fmt/format.h>
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <functional>
+#include <set>
+
+#include "config/options.hpp"
+#include "config/text.hpp"
+#include "config/yaml_limits.hpp"
+
+namespace iqgrep {
+namespace {
+
+std::string read_text(const Path& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string text(kMaxYamlBytes + 1, '\0');
+  file.read(text.data(), static_cast<std::streamsize>(text.size()));
+  if (file.good()) fail("{}: larger than the limit of 1 MiB for a configuration", path.string());
+  if (!file.eof()) fail("{}: cannot read this configuration: {}", path.string(), std::strerror(errno));
+  text.resize(file.gcount());
+  return text;
+}
+
+std::string key_for(std::string_view option_name) {
+  std::string key(option_name);
+  std::ranges::replace(key, '-', '_');
+  return key;
+}
+
+class Loader {
+ public:
+  explicit Loader(Path path) : path_(std::move(path)) {}
+
+  [[nodiscard]] std::string at(const YAML::Mark& mark) const {
+    return fmt::format("{}:{}: ", path_.string(), mark.line + 1);
+  }
+
+  [[nodiscard]] Settings load(const YAML::Node& root) const {
+    Settings settings{.configuration = path_};
+    const auto load_section = [&](std::size_t section, const YAML::Node&, const YAML::Node& value) {
+      switch (section) {
+        case 0:
+          return load_options(value, "input", input_options(), settings.input);
+        case 1:
+          return load_searches(value, settings.searches);
+        case 2:
+          return load_options(value, "output", output_options(), settings.output);
+        default:
+          return load_options(value, "engine", engine_options(), settings.engine);
+      }
+    };
+    for_each_entry(root, "the configuration", {"input", "searches", "output", "engine"}, load_section);
+    return settings;
+  }
+
+ private:
+  using Visit = std::function<void(std::size_t index, const YAML::Node& key, const YAML::Node& value)>;
+
+  /// Visits the entries of a map, each of which has one of `keys`, once.
+  void for_each_entry(const YAML::Node& map, std::string_view name, const std::vector<std::string_view>& keys,
+                      const Visit& visit) const {
+    if (!map.IsMap() && !map.IsNull()) {
+      fail("{}expected {} to hold 'key: value' pairs, with keys among {}", at(map.Mark()), name,
+           fmt::join(keys, ", "));
+    }
+    std::set<std::string> seen;
+    for (const auto& entry : map) {
+      const std::string& key = entry.first.Scalar();
+      const auto found = std::ranges::find(keys, key);
+      if (found == keys.end()) {
+        fail("{}{} has no key '{}'; the nearest is {}, of {}", at(entry.first.Mark()), name, key,
+             nearest_name(key, keys), fmt::join(keys, ", "));
+      }
+      if (!seen.insert(key).second)
+        fail("{}{} repeats the key '{}'; keep one", at(entry.first.Mark()), name, key);
+      visit(found - keys.begin(), entry.first, entry.second);
+    }
+  }
+
+  void load_searches(const YAML::Node& list, std::vector<SearchSettings>& searches) const {
+    if (!list.IsSequence() && !list.IsNull()) {
+      fail("{}expected searches to be a list; begin each search with '- '", at(list.Mark()));
+    }
+    for (const YAML::Node& map : list) {
+      const std::string name = fmt::format("searches[{}]", searches.size());
+      load_options(map, name, search_options(),
+                   searches.emplace_back(SearchSettings{.origin = at(map.Mark())}));
+    }
+  }
+
+  template <class Target>
+  void load_options(const YAML::Node& map, const std::string& section, Options<Target> options,
+                    Target& target) const {
+    std::vector<std::string> keys;
+    for (const auto& option : options) keys.push_back(key_for(option.clear ? option.list_key : option.name));
+
+    const auto load_entry = [&](std::size_t index, const YAML::Node& key, const YAML::Node& value) {
+      const Option<Target>& option = options[index];
+      const auto set = [&](const YAML::Node& item, const YAML::Mark& mark) {
+        const std::string name = fmt::format("{}{}.{}", at(mark), section, keys[index]);
+        if (!item.IsScalar()) {
+          fail("{} is {}; expected a value: {}", name, item.IsNull() ? "empty" : "a list or a map",
+               option.value.empty() ? "true or false" : option.value);
+        }
+        parse_named(name, item.Scalar(), [&](auto text) { option.set(target, {text, path_.parent_path()}); });
+      };
+      if (!option.rival.empty() && map[key_for(option.rival)]) {
+        fail("{}{} has both {} and {}; keep one", at(key.Mark()), section, keys[index],
+             key_for(option.rival));
+      }
+      if (option.clear && value.IsSequence()) {
+        for (const YAML::Node& item : value) set(item, item.Mark());
+      } else {
+        set(value, key.Mark());
+      }
+    };
+    for_each_entry(map, section, {keys.begin(), keys.end()}, load_entry);
+  }
+
+  Path path_;
+};
+
+}  // namespace
+
+Settings load_configuration(const Path& path) {
+  const std::string text = read_text(path);
+  const Loader loader(path);
+  try {
+    check_yaml_limits(text);
+    return loader.load(YAML::Load(text));
+  } catch (const YAML::Exception& error) {
+    fail("{}not usable as YAML: {}", loader.at(error.mark), error.msg);
+  }
+}
+
+}  // namespace iqgrep
