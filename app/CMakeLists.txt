@@ -1,0 +1,15 @@
+find_package(CLI11 2.1 REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+find_package(spdlog 1.9 REQUIRED)
+
+add_library(iqgrep_app STATIC
+  command_line.cpp file.cpp scan.cpp summary.cpp
+  input/container.cpp input/recording.cpp input/sigmf.cpp input/sources.cpp input/template_file.cpp input/wav.cpp
+  output/hit.cpp output/json_lines.cpp output/outputs.cpp output/pending_file.cpp output/scores_file.cpp)
+target_link_libraries(iqgrep_app
+  PUBLIC iqgrep_config iqgrep_dsp spdlog::spdlog
+  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS IQGREP_VERSION="${PROJECT_VERSION}")
+
+add_executable(iqgrep main.cpp)
+target_link_libraries(iqgrep PRIVATE iqgrep_app)

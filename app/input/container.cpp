@@ -1,0 +1,25 @@
+#include "app/input/container.hpp"
+
+#include <algorithm>
+
+namespace iqgrep {
+
+Layout layout_of(const std::vector<Stretch>& pieces) {
+  std::vector<std::int64_t> ends;  // Of each piece, within the payload.
+  ends.reserve(pieces.size());
+  std::int64_t total = 0;
+  for (const Stretch& piece : pieces) ends.push_back(total += piece.empty() ? 0 : piece.size());
+  return {total, [pieces, ends](std::int64_t byte) {
+            const auto index = std::ranges::upper_bound(ends, byte) - ends.begin();
+            return Stretch{pieces[index].end - (ends[index] - byte), pieces[index].end};
+          }};
+}
+
+Signature signature_of(std::string_view head) {
+  if (head.starts_with("\x93NUMPY")) return Signature::kNumpy;
+  const bool riff = head.starts_with("RIFF") || head.starts_with("RF64") || head.starts_with("BW64");
+  return riff && head.size() >= kSignatureBytes && head.substr(8, 4) == "WAVE" ? Signature::kWav
+                                                                               : Signature::kNone;
+}
+
+}  // namespace iqgrep

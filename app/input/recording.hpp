@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "app/input/container.hpp"
+#include "config/resolve.hpp"
+#include "config/settings.hpp"
+#include "dsp/source.hpp"
+
+namespace iqgrep {
+
+/// An open recording: its own facts, with the user's laid over them.
+struct Recording {
+  Path path;          ///< As the user gave it.
+  std::string label;  ///< For messages.
+  Path samples_file;  ///< Another than `path`, if that is SigMF metadata.
+  SampleFormat format;
+  std::optional<double> rate_hz;
+  std::vector<Capture> captures;  ///< As in Facts.
+  std::int64_t start = 0;         ///< The recording's index of the source's first sample.
+  std::unique_ptr<Source> source;
+
+  [[nodiscard]] const Capture& capture_at(std::int64_t sample) const;
+  /// Its centre is the highest of the captures', so that a range in ppm covers them all.
+  [[nodiscard]] Tuning tuning() const;
+};
+
+/// Templates are files like any other, but their facts are given in other words.
+enum class Role { kRecording, kTemplate };
+
+/// Opens a raw, SigMF or WAV file, or a pipe. Reads of a file use up to `threads`.
+Recording open_recording(const Path& path, const ReadSettings& settings, int threads = 1,
+                         Role role = Role::kRecording);
+
+}  // namespace iqgrep

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "app/input/container.hpp"
+#include "config/settings.hpp"
+
+namespace iqgrep {
+
+/// The fields of a .sigmf-meta file that a search uses.
+struct Sigmf {
+  Facts facts;
+  Path dataset;
+  std::vector<std::int64_t> header_bytes{0};  ///< Before each of the captures in `facts`.
+  std::int64_t trailing_bytes = 0;
+
+  [[nodiscard]] Layout layout(std::int64_t dataset_size, SampleFormat format) const;
+};
+
+/// The metadata file of a path that ends in .sigmf-meta or .sigmf-data; nothing for any other.
+std::optional<Path> sigmf_metadata_of(const Path& path);
+
+/// A `format` overrides the metadata's, which may then be absent or wrong.
+Sigmf read_sigmf(const Path& metadata, std::optional<SampleFormat> format);
+
+}  // namespace iqgrep

@@ -1,0 +1,177 @@
+#include "app/input/sources.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spdlog/spdlog.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "config/datatype.hpp"
+#include "config/text.hpp"
+#include "kernels/parallel.hpp"
+
+namespace iqgrep {
+namespace {
+
+std::int64_t bytes_of(SampleFormat format) { return static_cast<std::int64_t>(format.bytes()); }
+
+/// Judges a stream once its size is known, and returns its whole samples.
+std::int64_t checked_length(const File& file, std::int64_t payload_bytes, SampleFormat format,
+                            Stretch wanted) {
+  const std::int64_t length = payload_bytes / bytes_of(format);
+  if (length <= 0) {
+    fail("{}: empty of samples; expected at least one {} sample, of {} bytes, after any header", file.name(),
+         datatype_name(format), format.bytes());
+  }
+  if (wanted.begin >= length) {
+    fail("{}: --start is sample {}, but there are only {}; give an earlier start", file.name(), wanted.begin,
+         length);
+  }
+  if (const std::int64_t spare = payload_bytes % bytes_of(format); spare > 0) {
+    spdlog::warn(
+        "{}: truncated within a sample, so its last {} byte(s) are left out; if it is complete, then it is "
+        "not {} "
+        "or it has a header (see --format and --header-bytes)",
+        file.name(), spare, datatype_name(format));
+  }
+  return length;
+}
+
+class FileSource : public Source {
+ public:
+  FileSource(std::shared_ptr<const File> file, Layout layout, SampleFormat format, Stretch wanted,
+             int threads)
+      : file_(std::move(file)),
+        layout_(std::move(layout)),
+        sample_bytes_(bytes_of(format)),
+        wanted_{wanted.begin,
+                std::min(wanted.end, checked_length(*file_, layout_.payload_bytes, format, wanted))},
+        threads_(std::min(threads, kMostThreads)) {}
+
+  [[nodiscard]] std::optional<std::int64_t> length() const override { return wanted_.size(); }
+
+  Read read(std::int64_t first, std::int64_t count, std::byte* stored) override {
+    count = std::clamp<std::int64_t>(wanted_.size() - first, 0, count);
+    const std::int64_t begin = (wanted_.begin + first) * sample_bytes_;
+    const std::int64_t total = count * sample_bytes_;
+    for (std::int64_t done = 0; done < total;) {
+      const Stretch piece = layout_.locate(begin + done);
+      const std::int64_t size = std::min(piece.size(), total - done);
+      read_piece(piece.begin, std::span(stored + done, size));
+      done += size;
+    }
+    return {count, first + count >= wanted_.size()};
+  }
+
+ private:
+  // One thread copies from the page cache far more slowly than a GPU searches.
+  static constexpr int kMostThreads = 8;
+  static constexpr std::size_t kSliceBytes = 1 << 20;
+
+  void read_piece(std::int64_t position, std::span<std::byte> bytes) const {
+    parallel_for(divide_up(bytes.size(), kSliceBytes), threads_, [&](std::size_t slice, int) {
+      const std::size_t at = slice * kSliceBytes;
+      file_->read_at(position + static_cast<std::int64_t>(at),
+                     bytes.subspan(at, std::min(kSliceBytes, bytes.size() - at)));
+    });
+  }
+
+  std::shared_ptr<const File> file_;
+  Layout layout_;
+  std::int64_t sample_bytes_;
+  Stretch wanted_;
+  int threads_;
+};
+
+class PipeSource : public Source {
+ public:
+  PipeSource(std::shared_ptr<const File> pipe, std::optional<std::int64_t> header_bytes, SampleFormat format,
+             Stretch wanted)
+      : pipe_(std::move(pipe)), header_bytes_(header_bytes), format_(format), wanted_(wanted) {
+    // A roomier pipe rides out a receiver's bursts. Any size works, so a refusal does not matter.
+    fcntl(pipe_->descriptor(), F_SETPIPE_SZ, 1 << 20);
+  }
+
+  [[nodiscard]] std::optional<std::int64_t> length() const override { return {}; }
+
+  Read read(std::int64_t first, std::int64_t count, std::byte* stored) override {
+    const std::int64_t sample_bytes = bytes_of(format_);
+    const std::int64_t room = std::min(count, wanted_.size() - first) * sample_bytes;
+    if (room == 0) return {0, first == wanted_.size()};
+
+    const std::int64_t skipped = header_bytes_.value_or(0) + wanted_.begin * sample_bytes;
+    if (received_ < skipped) {
+      receive(std::span(stored, std::min(count * sample_bytes, skipped - received_)));
+      return {0, ended_};
+    }
+    auto filled = static_cast<std::int64_t>(partial_sample_.size());
+    std::ranges::copy(partial_sample_, stored);
+    filled += receive(std::span(stored + filled, room - filled));
+    const std::int64_t samples = filled / sample_bytes;
+    partial_sample_.assign(stored + samples * sample_bytes, stored + filled);
+    return {samples, ended_ || first + samples == wanted_.size()};
+  }
+
+ private:
+  static constexpr int kPatienceMs = 50;
+
+  /// Waits a little for the first bytes, and then takes only those that are ready.
+  std::int64_t receive(std::span<std::byte> bytes) {
+    std::size_t filled = 0;
+    while (!ended_ && filled < bytes.size() && ready_within(filled == 0 ? kPatienceMs : 0)) {
+      const ssize_t got = ::read(pipe_->descriptor(), &bytes[filled], bytes.size() - filled);
+      if (got < 0 && (errno == EINTR || errno == EAGAIN)) break;
+      if (got < 0) fail("{}: cannot read: {}", pipe_->name(), system_error_text());
+      refuse_header(bytes.subspan(filled, got));
+      filled += got;
+      received_ += got;
+      ended_ = got == 0;
+      if (ended_) checked_length(*pipe_, received_ - header_bytes_.value_or(0), format_, wanted_);
+    }
+    return static_cast<std::int64_t>(filled);
+  }
+
+  [[nodiscard]] bool ready_within(int milliseconds) const {
+    pollfd request{pipe_->descriptor(), POLLIN};
+    return poll(&request, 1, milliseconds) > 0;
+  }
+
+  void refuse_header(std::span<const std::byte> arrived) {
+    if (header_bytes_ || received_ >= kSignatureBytes) return;
+    head_.append(reinterpret_cast<const char*>(arrived.data()),
+                 std::min<std::size_t>(arrived.size(), kSignatureBytes));
+    if (signature_of(head_) != Signature::kNone) {
+      fail(
+          "{}: begins with a WAV or NumPy header, but a pipe carries bare samples; name the file itself, or "
+          "skip "
+          "the header with --header-bytes",
+          pipe_->name());
+    }
+  }
+
+  std::shared_ptr<const File> pipe_;
+  std::optional<std::int64_t> header_bytes_;
+  SampleFormat format_;
+  Stretch wanted_;
+  std::int64_t received_ = 0;  ///< Bytes, from the header's first.
+  bool ended_ = false;
+  std::string head_;
+  std::vector<std::byte> partial_sample_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> file_source(std::shared_ptr<const File> file, Layout layout, SampleFormat format,
+                                    Stretch wanted, int threads) {
+  return std::make_unique<FileSource>(std::move(file), std::move(layout), format, wanted, threads);
+}
+
+std::unique_ptr<Source> pipe_source(std::shared_ptr<const File> pipe,
+                                    std::optional<std::int64_t> header_bytes, SampleFormat format,
+                                    Stretch wanted) {
+  return std::make_unique<PipeSource>(std::move(pipe), header_bytes, format, wanted);
+}
+
+}  // namespace iqgrep

@@ -1,0 +1,41 @@
+#include "app/output/hit.hpp"
+
+#include <cmath>
+
+namespace iqgrep {
+namespace {
+
+std::optional<Utc> time_within(const Capture& capture, std::int64_t sample, double delay, double rate_hz) {
+  // A double would lose nanoseconds after some weeks of recording.
+  const long double seconds = (static_cast<long double>(sample - capture.first_sample) + delay) / rate_hz;
+  constexpr long double kLongest = 1e9;  // Keeps an absurd rate from overflowing the clock.
+  if (!capture.time || std::abs(seconds) > kLongest) return {};
+  return *capture.time + std::chrono::nanoseconds(std::llround(seconds * 1e9L));
+}
+
+}  // namespace
+
+Hit describe(const Detection& detection, const Recording& recording, const SearchSettings& search,
+             std::int64_t length) {
+  Hit hit{.recording = recording.path.native(),
+          .search = search.name,
+          .waveform = search.templates[detection.waveform].name,
+          .sample = recording.start + detection.sample,
+          .length = length,
+          .score = detection.score,
+          .threshold = detection.threshold,
+          .snr_db = detection.snr_db,
+          .power_dbfs = detection.power_dbfs,
+          .phase_rad = detection.phase_rad};
+  const Capture& capture = recording.capture_at(hit.sample);
+  if (const auto rate_hz = recording.rate_hz) {
+    hit.time_s = (static_cast<double>(hit.sample) + detection.delay) / *rate_hz;
+    hit.utc = time_within(capture, hit.sample, detection.delay, *rate_hz);
+    hit.offset_hz = detection.offset * *rate_hz;
+    hit.cn0_dbhz = detection.snr_db + 10 * std::log10(*rate_hz / static_cast<double>(length));
+  }
+  if (capture.center_hz) hit.frequency_hz = *capture.center_hz + hit.offset_hz;
+  return hit;
+}
+
+}  // namespace iqgrep

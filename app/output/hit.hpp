@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "app/input/recording.hpp"
+#include "config/settings.hpp"
+#include "config/utc.hpp"
+#include "dsp/search.hpp"
+
+namespace iqgrep {
+
+/// A detection in the user's names and units: the fields of docs/options.md. It borrows the names.
+struct Hit {
+  std::string_view recording;
+  std::string_view search;
+  std::string_view waveform;
+  std::int64_t sample = 0;
+  std::int64_t length = 0;
+  std::optional<double> time_s;
+  std::optional<Utc> utc;
+  double offset_hz = 0;
+  std::optional<double> frequency_hz;
+  double score = 0;
+  double threshold = 0;
+  double snr_db = 0;
+  std::optional<double> cn0_dbhz;
+  double power_dbfs = 0;
+  double phase_rad = 0;
+};
+
+/// `search` is the one that made the detection, with a template of `length` samples.
+Hit describe(const Detection& detection, const Recording& recording, const SearchSettings& search,
+             std::int64_t length);
+
+}  // namespace iqgrep

@@ -1,0 +1,38 @@
+#include "app/output/json_lines.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+namespace iqgrep {
+
+std::string json_string(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::string_view JsonLines::format(std::span<const Hit> hits) {
+  text_.clear();
+  const auto out = std::back_inserter(text_);
+  // A bare {} prints the fewest digits that give the same double back.
+  for (const Hit& hit : hits) {
+    fmt::format_to(out, R"({{"recording":{},"search":{},"template":{},"sample":{},"length":{})",
+                   quoted(hit.recording), quoted(hit.search), quoted(hit.waveform), hit.sample, hit.length);
+    if (hit.time_s) fmt::format_to(out, R"(,"time_s":{})", *hit.time_s);
+    if (hit.utc) fmt::format_to(out, R"(,"utc":"{}")", format_utc(*hit.utc));
+    fmt::format_to(out, R"(,"offset_hz":{})", hit.offset_hz);
+    if (hit.frequency_hz) fmt::format_to(out, R"(,"frequency_hz":{})", *hit.frequency_hz);
+    fmt::format_to(out, R"(,"score":{},"threshold":{},"snr_db":{:.2f})", hit.score, hit.threshold,
+                   hit.snr_db);
+    if (hit.cn0_dbhz) fmt::format_to(out, R"(,"cn0_dbhz":{:.2f})", *hit.cn0_dbhz);
+    fmt::format_to(out, R"(,"power_dbfs":{:.2f},"phase_rad":{:.4f}}})", hit.power_dbfs, hit.phase_rad);
+    text_ += '\n';
+  }
+  return text_;
+}
+
+const std::string& JsonLines::quoted(std::string_view name) {
+  const auto found = quoted_.find(name);
+  return (found != quoted_.end() ? found : quoted_.emplace(name, json_string(name)).first)->second;
+}
+
+}  // namespace iqgrep

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "app/output/hit.hpp"
+
+namespace iqgrep {
+
+/// A JSON string, with its quotes. Bytes that are not UTF-8 become U+FFFD.
+std::string json_string(std::string_view text);
+
+/// Formats hits as JSON Lines.
+class JsonLines {
+ public:
+  /// The text lasts until the next call.
+  std::string_view format(std::span<const Hit> hits);
+
+ private:
+  const std::string& quoted(std::string_view name);
+
+  std::string text_;
+  std::map<std::string, std::string, std::less<>> quoted_;  ///< So that each name is escaped once.
+};
+
+}  // namespace iqgrep

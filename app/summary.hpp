@@ -1,0 +1,57 @@
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "app/output/hit.hpp"
+#include "config/settings.hpp"
+#include "dsp/scanner.hpp"
+
+namespace iqgrep {
+
+/// Gathers what a run searched and found, for its closing lines.
+class Summary {
+ public:
+  /// Borrows `searches`.
+  explicit Summary(const std::vector<SearchSettings>& searches);
+
+  void add_scanner(const Scanner& scanner);
+  void add_hit(const Detection& detection);
+  void add_near_miss(int search, const Hit& miss);
+  void add_recording(const Report& report, std::optional<double> rate_hz);
+
+  [[nodiscard]] int recordings() const { return recordings_; }
+  [[nodiscard]] bool found_any() const;
+
+  void log() const;
+
+ private:
+  struct Found {
+    std::int64_t hits = 0;
+    double best_score = 0;
+  };
+  struct Outcome {
+    std::map<int, Found> found;  ///< By template.
+    double miss_closeness = 0;   ///< Score over threshold.
+    std::string miss;
+  };
+
+  void log_outcome(const SearchSettings& search, const Outcome& outcome) const;
+
+  const std::vector<SearchSettings>& searches_;
+  std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
+  std::vector<Outcome> outcomes_;  ///< By search.
+  int recordings_ = 0;
+  std::int64_t samples_ = 0;
+  std::optional<double> duration_s_ = 0;  ///< Nothing once a recording had no rate.
+  std::int64_t rows_ = 0;                 ///< Of the largest bank.
+  std::string hardware_;
+  std::set<std::string_view> methods_;
+  std::vector<StageTime> stages_;
+};
+
+}  // namespace iqgrep
