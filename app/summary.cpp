@@ -67,7 +67,7 @@ bool Summary::found_any() const {
 
 void Summary::log() const {
   for (const StageTime& time : stages_)
-    spdlog::debug("stage {:<12} {:10.3f} ms", time.stage, time.seconds * 1e3);
+    spdlog::debug("stage {:<24} {:10.3f} ms", time.stage, time.seconds * 1e3);
 
   std::int64_t templates = 0;
   for (const SearchSettings& search : searches_) templates += std::ssize(search.templates);

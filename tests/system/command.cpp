@@ -1,0 +1,112 @@
+#include "tests/system/command.hpp"
+
+#include <fmt/core.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <bit>
+#include <nlohmann/json.hpp>
+#include <numbers>
+#include <thread>
+
+#include "tests/app/file_forms.hpp"
+
+namespace iqgrep {
+namespace {
+
+std::string encode_component(double value, char kind, int bits, bool big_endian) {
+  const double full_scale = std::ldexp(1, bits - 1);
+  std::uint64_t word = std::llround(kind == 'u' ? (value + 1) * full_scale - 0.5 : value * full_scale);
+  if (kind == 'f') {
+    word = bits == 64 ? std::bit_cast<std::uint64_t>(value)
+                      : std::bit_cast<std::uint32_t>(static_cast<float>(value));
+  }
+  std::string bytes = little_endian(word, bits / 8);
+  if (big_endian) std::ranges::reverse(bytes);
+  return bytes;
+}
+
+std::string in_folder(const Scratch& folder, const std::string& line) {
+  return fmt::format("cd '{}' && PATH='{}':$PATH && {}", (folder / "").string(),
+                     std::filesystem::path(IQGREP_PROGRAM).parent_path().string(), line);
+}
+
+}  // namespace
+
+std::string encode(const Samples& samples, const std::string& datatype) {
+  const int bits = std::stoi(datatype.substr(2));
+  const bool big_endian = datatype.ends_with("_be");
+  std::string bytes;
+  for (const std::complex<double> sample : samples) {
+    bytes += encode_component(sample.real(), datatype[1], bits, big_endian);
+    if (datatype[0] == 'c') bytes += encode_component(sample.imag(), datatype[1], bits, big_endian);
+  }
+  return bytes;
+}
+
+std::vector<Fields> Outcome::hits() const {
+  std::vector<Fields> all;
+  std::istringstream lines(out);
+  for (std::string line; std::getline(lines, line);) {
+    Fields& fields = all.emplace_back();
+    const auto object = nlohmann::json::parse(line);
+    for (const auto& field : object.items()) {
+      if (field.value().is_string()) {
+        fields.text[field.key()] = field.value().get<std::string>();
+      } else {
+        fields.number[field.key()] = field.value().get<double>();
+      }
+    }
+  }
+  return all;
+}
+
+std::vector<std::int64_t> Outcome::starts() const {
+  std::vector<std::int64_t> samples;
+  for (const Fields& hit : hits()) samples.push_back(std::llround(hit.number.at("sample")));
+  return samples;
+}
+
+Program::Program() : air_(60'000) {
+  std::normal_distribution<double> noise(0, 0.08);
+  for (auto& sample : air_) sample = {noise(random_), noise(random_)};
+  for (const std::int64_t at : starts_) plant(code_, at);
+  scratch_.write("code.cf32", encode(code_));
+  save_air();
+}
+
+Samples Program::random_code(int length) {
+  const auto level = [&] { return random_() % 2 == 0 ? 0.125 : -0.125; };
+  Samples code(length);
+  for (auto& sample : code) sample = {level(), level()};
+  return code;
+}
+
+void Program::plant(const Samples& waveform, std::int64_t start, double offset, double gain) {
+  for (int k = 0; k < std::ssize(waveform); ++k) {
+    air_.at(start + k) += waveform[k] * std::polar(gain, 2 * std::numbers::pi * offset * k);
+  }
+}
+
+Outcome Program::shell(const std::string& line) const {
+  const Scratch streams;
+  const int status =
+      std::system(in_folder(scratch_, fmt::format("({}) </dev/null >'{}' 2>'{}'", line,
+                                                  (streams / "out").string(), (streams / "err").string()))
+                      .c_str());
+  return {WEXITSTATUS(status), streams.read("out"), streams.read("err")};
+}
+
+Program::Input Program::start(const std::string& line) const {
+  return {popen(in_folder(scratch_, line).c_str(), "w"), pclose};
+}
+
+bool Program::gains_a_line(const std::string& name) const {
+  for (int tries = 0; tries < 6000; ++tries) {
+    if (scratch_.read(name).ends_with('\n')) return true;
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+  return false;
+}
+
+}  // namespace iqgrep
