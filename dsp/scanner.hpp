@@ -12,6 +12,7 @@
 #include "dsp/source.hpp"
 #include "kernels/engine.hpp"
 #include "kernels/sample_format.hpp"
+#include "kernels/stopwatch.hpp"
 
 namespace iqgrep {
 
@@ -33,11 +34,6 @@ struct Sink {
   std::function<void(int search, int row, std::int64_t first, std::span<const float>)> scores;
 };
 
-struct StageTime {
-  std::string stage;
-  double seconds = 0;
-};
-
 /// What one scan saw, apart from its detections.
 struct Report {
   std::int64_t samples = 0;     ///< In the stream, or in the shard.
@@ -53,9 +49,6 @@ struct TemplateSummary {
   Method method = Method::kAuto;
   bool too_short = false;  ///< It has too few degrees of freedom for the false-alarm rate to hold.
 };
-
-/// Why the CUDA back end cannot run here, or nothing if it can.
-std::optional<std::string> cuda_obstacle();
 
 /// Runs searches over streams of one sample format. Allocates when constructed; one scan at a time.
 class Scanner {

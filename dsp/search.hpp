@@ -13,6 +13,7 @@ namespace iqgrep {
 constexpr int kMaxTemplateLength = 1 << 20;
 constexpr int kMaxRows = 1 << 20;
 constexpr int kMaxRepeats = 1 << 16;
+constexpr int kMaxPeriod = 1 << 28;
 
 /// A waveform to look for, at the stream's sample rate. Its scale does not matter.
 struct Template {

@@ -1,4 +1,21 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
-add_library(iqgrep_kernels STATIC parallel.cpp sample_format.cpp)
+
+add_library(iqgrep_kernels STATIC backend.cpp dc.cpp parallel.cpp sample_format.cpp)
 target_include_directories(iqgrep_kernels PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_features(iqgrep_kernels INTERFACE cxx_std_20)
 target_link_libraries(iqgrep_kernels PRIVATE fmt::fmt OpenMP::OpenMP_CXX)
+
+if(IQGREP_CPU)
+  find_package(FFTW3f REQUIRED)
+  target_sources(iqgrep_kernels PRIVATE cpu/correlator.cpp cpu/cpu_backend.cpp cpu/segment_scorer.cpp cpu/unpacker.cpp)
+  target_compile_definitions(iqgrep_kernels PRIVATE IQGREP_CPU)
+  target_link_libraries(iqgrep_kernels PRIVATE FFTW3::fftw3f)
+endif()
+
+if(IQGREP_CUDA)
+  target_sources(iqgrep_kernels PRIVATE
+    cuda/cuda_backend.cpp cuda/lane.cpp cuda/runtime.cpp cuda/sample_slot.cpp
+    cuda/direct.cu cuda/fft.cu cuda/fused.cu cuda/judge.cu cuda/stored_scores.cu cuda/unpack.cu)
+  target_compile_definitions(iqgrep_kernels PUBLIC IQGREP_CUDA)
+  target_link_libraries(iqgrep_kernels PUBLIC CUDA::cudart_static CUDA::cufft)
+endif()

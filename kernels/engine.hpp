@@ -2,7 +2,10 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
+
+#include "kernels/parallel.hpp"
 
 namespace iqgrep {
 
@@ -19,7 +22,12 @@ struct Engine {
   std::optional<int> threads;                ///< Default: one per available core.
   std::optional<std::int64_t> memory_limit;  ///< Bytes of blocks and bank buffers, host and GPU together.
   bool time_stages = false;                  ///< Costs a few microseconds a block.
+
+  [[nodiscard]] int thread_count() const { return threads.value_or(0) > 0 ? *threads : available_cores(); }
 };
+
+/// Why the CUDA back end cannot run here, or nothing if it can.
+std::optional<std::string> cuda_obstacle();
 
 constexpr std::string_view name_of(Method method) {
   switch (method) {

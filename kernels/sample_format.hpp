@@ -38,6 +38,8 @@ struct SampleFormat {
     return with_component_type(component, [](auto value) { return sizeof value; }) * (is_complex ? 2 : 1);
   }
   bool operator==(const SampleFormat&) const = default;
+  /// Whether stored samples are already an array of Complex.
+  [[nodiscard]] constexpr bool is_native() const { return *this == SampleFormat{}; }
 };
 
 /// One stored value, with an integer's full scale mapped to +-1. An unsigned zero is the range's midpoint.

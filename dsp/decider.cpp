@@ -1,0 +1,166 @@
+#include "dsp/decider.hpp"
+
+#include <algorithm>
+
+#include "dsp/side_peaks.hpp"
+#include "kernels/parallel.hpp"
+
+namespace iqgrep {
+namespace {
+
+auto output_order(const Detection& detection) {
+  return std::tuple(detection.sample, detection.search, detection.waveform, detection.offset);
+}
+
+}  // namespace
+
+Decider::Tables::Tables(const SearchPlan& plan, int threads) : footprints(plan, threads) {
+  for (const TemplatePlan& waveform : plan.templates) replicas.emplace_back(waveform.taps);
+}
+
+Decider::Decider(const std::vector<SearchPlan>& plans, const Workload& workload, Backend& backend, int threads)
+    : plans_(plans), workload_(workload), backend_(backend), measurers_(threads) {
+  for (const SearchPlan& plan : plans) {
+    tables_.emplace_back(plan, threads);
+    for (const BankPlan& bank : plan.banks) banks_.push_back(&bank);
+  }
+}
+
+void Decider::begin(Stretch owned) {
+  owned_ = owned;
+  waiting_.clear();
+  progress_.clear();
+  for (const SearchPlan& plan : plans_) progress_.push_back({StreamingGuard(plan)});
+}
+
+std::span<const Detection> Decider::decide(const Step& step, const Findings& findings) {
+  const auto searches = static_cast<int>(plans_.size());
+  specimens_.clear();
+  std::vector<int> firsts{0};
+  for (int search = 0; search < searches; ++search) {
+    select(search, step, findings);
+    firsts.push_back(static_cast<int>(specimens_.size()));
+  }
+  measure(step.block.slot);
+
+  std::int64_t settled_to = kEndless;
+  for (int search = 0; search < searches; ++search) {
+    settle(search, {firsts[search], firsts[search + 1]}, step.shares[search].complete_to);
+    settled_to = std::min(settled_to, progress_[search].guard.settled_to());
+  }
+  std::ranges::sort(waiting_, {}, output_order);
+  const auto unsettled = std::ranges::lower_bound(waiting_, settled_to, {}, &Detection::sample);
+  ready_.clear();
+  // Single repeats of a fractional period make dwells that share a lag, and so may find one hit twice.
+  std::ranges::unique_copy(waiting_.begin(), unsettled, std::back_inserter(ready_), {}, output_order);
+  waiting_.erase(waiting_.begin(), unsettled);
+  return ready_;
+}
+
+std::vector<Detection> Decider::near_misses() const {
+  std::vector<Detection> misses;
+  for (const Progress& search : progress_) {
+    if (!search.found && search.near_miss) misses.push_back(*search.near_miss);
+  }
+  return misses;
+}
+
+Candidate Decider::place(const JudgedCell& cell, const Block& block) const {
+  const Sweep& sweep = block.sweeps[cell.sweep];
+  const BankPlan& plan = *banks_[sweep.bank];
+  const Row row = plan.bank.rows[cell.row];
+  const Segment tile = sweep.dwells.piece(cell.tile, plan.bank.tile);
+  const std::int64_t start = block.first + sweep.dwells.window(tile.dwell, 0, tile.first);
+  return {.waveform = plan.templates[row.waveform],
+          .sweep = cell.sweep,
+          .dwell = tile.dwell,
+          .first_lag = tile.first,
+          .peak_lag = cell.lag,
+          .start = start,
+          .centre = start + plan.bank.tile / 2,
+          .offset = row.offset,
+          .peak = cell.peak,
+          .level = cell.level,
+          .threshold = cell.threshold};
+}
+
+void Decider::select(int search, const Step& step, const Findings& findings) {
+  const SearchPlan& plan = plans_[search];
+  const Step::Share& share = step.shares[search];
+  candidates_.clear();
+  for (const JudgedCell& cell : findings.cells) {
+    if (!share.sweeps.contains(cell.sweep)) continue;
+    const Candidate candidate = place(cell, step.block);
+    if (cell.lit) {
+      candidates_.push_back(candidate);
+    } else {
+      note_miss({.search = search,
+                 .waveform = candidate.waveform,
+                 .sample = candidate.start + candidate.peak_lag,
+                 .offset = candidate.offset,
+                 .score = candidate.peak,
+                 .threshold = candidate.threshold});
+    }
+  }
+
+  std::ranges::sort(candidates_, {}, &Candidate::dwell);
+  for (auto first = candidates_.begin(); first != candidates_.end();) {
+    const auto last = std::ranges::upper_bound(first, candidates_.end(), first->dwell, {}, &Candidate::dwell);
+    for (const Candidate& survivor : drop_side_peaks({first, last}, plan, tables_[search].footprints)) {
+      const Sweep& sweep = step.block.sweeps[survivor.sweep];
+      const int tile = sweep.dwells.piece_of({survivor.dwell, survivor.first_lag}, plan.templates[survivor.waveform].tile);
+      if (!sweep.owned.contains(tile)) continue;
+      specimens_.push_back({&plan, &tables_[search].replicas[survivor.waveform], survivor, sweep.dwells, findings.dc[search]});
+    }
+    first = last;
+  }
+}
+
+void Decider::measure(int slot) {
+  constexpr std::int64_t kSamplesPerThread = 1 << 14;  // Less is done before another thread has woken.
+  needed_.clear();
+  std::int64_t samples = 0;
+  for (const Specimen& specimen : specimens_) {
+    const int repeats = specimen.dwells.repeats;
+    needed_.push_back({specimen.samples(0).begin, specimen.samples(repeats - 1).end});
+    samples += static_cast<std::int64_t>(specimen.samples(0).size()) * repeats;
+  }
+  const std::byte* stored = backend_.stored_samples(slot, needed_);
+  hits_.resize(specimens_.size());
+  const int threads = samples < 2 * kSamplesPerThread ? 1 : static_cast<int>(measurers_.size());
+  parallel_for(specimens_.size(), threads, [&](std::size_t i, int worker) {
+    hits_[i] = measurers_[worker].measure(specimens_[i], stored, workload_.format);
+  });
+}
+
+void Decider::settle(int search, Range specimens, std::int64_t complete_to) {
+  const SearchPlan& plan = plans_[search];
+  std::vector<Hit> passed;
+  std::vector<Hit> of_dwell;
+  for (int i = specimens.begin; i < specimens.end; ++i) {
+    hits_[i].detection.search = search;
+    if (hits_[i].passed) {
+      (plan.settings.integration ? of_dwell : passed).push_back(hits_[i]);
+    } else {
+      note_miss(hits_[i].detection);
+    }
+    if (i + 1 == specimens.end || specimens_[i + 1].candidate.dwell != specimens_[i].candidate.dwell) {
+      std::ranges::copy(apply_guard(of_dwell, plan), std::back_inserter(passed));
+      of_dwell.clear();
+    }
+  }
+  std::vector<Detection> certain;
+  progress_[search].guard.push(passed, complete_to, certain);
+  for (const Detection& detection : certain) {
+    if (!owned_.contains(detection.sample)) continue;
+    waiting_.push_back(detection);
+    progress_[search].found = true;
+  }
+}
+
+void Decider::note_miss(const Detection& miss) {
+  std::optional<Detection>& best = progress_[miss.search].near_miss;
+  if (owned_.contains(miss.sample) && (!best || miss.score > best->score)) best = miss;
+}
+
+}  // namespace iqgrep

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "dsp/footprints.hpp"
+#include "dsp/guard.hpp"
+#include "dsp/measurer.hpp"
+#include "dsp/schedule.hpp"
+
+namespace iqgrep {
+
+/// Turns lit cells into detections in `sample` order: side peaks, measuring, the guard. It knows no processor.
+class Decider {
+ public:
+  Decider(const std::vector<SearchPlan>& plans, const Workload& workload, Backend& backend, int threads);
+
+  /// Starts a stream, of which only hits that start in `owned` are wanted.
+  void begin(Stretch owned);
+  /// Returns the detections that this step makes certain. They last until the next call.
+  std::span<const Detection> decide(const Step& step, const Findings& findings);
+  /// For each search that has found nothing, its highest score.
+  [[nodiscard]] std::vector<Detection> near_misses() const;
+  /// A bank, as the workload numbers them.
+  [[nodiscard]] const BankPlan& bank(int index) const { return *banks_[index]; }
+
+ private:
+  /// What outlasts a stream.
+  struct Tables {
+    Tables(const SearchPlan& plan, int threads);
+    Footprints footprints;
+    std::deque<Replicas> replicas;  ///< One per template.
+  };
+  struct Progress {
+    StreamingGuard guard;
+    bool found = false;
+    std::optional<Detection> near_miss;
+  };
+
+  [[nodiscard]] Candidate place(const JudgedCell& cell, const Block& block) const;
+  /// Appends the search's cells that are worth measuring to the specimens.
+  void select(int search, const Step& step, const Findings& findings);
+  void measure(int slot);
+  void settle(int search, Range specimens, std::int64_t complete_to);
+  void note_miss(const Detection& miss);
+
+  const std::vector<SearchPlan>& plans_;
+  const Workload& workload_;
+  Backend& backend_;
+  std::vector<const BankPlan*> banks_;
+  std::deque<Tables> tables_;
+  std::vector<Measurer> measurers_;  ///< One per thread.
+
+  Stretch owned_;
+  std::vector<Progress> progress_;
+  std::vector<Candidate> candidates_;
+  std::vector<Specimen> specimens_;
+  std::vector<Range> needed_;
+  std::vector<Hit> hits_;          ///< One per specimen.
+  std::vector<Detection> waiting_;  ///< Certain, but another search may still find an earlier one.
+  std::vector<Detection> ready_;
+};
+
+}  // namespace iqgrep

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <complex>
+#include <cstddef>
+#include <vector>
+
+// Float64 transforms for planning and refinement. They are the same whichever back end searches, and need no FFTW.
+
+namespace iqgrep {
+
+using Signal = std::vector<std::complex<double>>;
+
+/// The transform of `signal`, padded with zeros to the first power of two from `least_size` on.
+Signal spectrum_of(Signal signal, std::size_t least_size);
+Signal signal_of(const Signal& spectrum);
+
+/// exp(2 pi j turns)
+std::complex<double> phasor(double turns);
+
+}  // namespace iqgrep

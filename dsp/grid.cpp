@@ -1,0 +1,150 @@
+#include "dsp/grid.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace iqgrep {
+namespace {
+
+/// The first index of `range` for which `holds` is false. It must be true for all before that one, and no others.
+template <class Predicate>
+std::int64_t first_failing(Stretch range, Predicate holds) {
+  while (!range.empty()) {
+    const std::int64_t middle = range.begin + range.size() / 2;
+    range = holds(middle) ? Stretch{middle + 1, range.end} : Stretch{range.begin, middle};
+  }
+  return range.begin;
+}
+
+Stretch widened(Stretch stretch, std::int64_t reach) {
+  return {std::max<std::int64_t>(stretch.begin - reach, 0), stretch.end + reach};
+}
+
+/// Cells are ranked by their tile's centre, hence the spare tile.
+std::int64_t decision_reach(const SearchPlan& plan) { return kRounds * plan.side_peak_reach + plan.widest_tile; }
+
+/// From a dwell's start to the end of its lags in one repeat.
+std::int64_t lags_through(const Dwells& dwells, std::int64_t repeat) {
+  return std::llrint(static_cast<double>(repeat) * dwells.period) + dwells.lags;
+}
+
+Dwells whole_dwells(const SearchPlan& plan) {
+  return {.period = plan.settings.integration->period, .repeats = plan.repeats(), .lags = plan.banks[0].bank.dwell_lags};
+}
+
+}  // namespace
+
+Grid::Grid(const SearchPlan& plan, std::int64_t length) : plan_(&plan), length_(length) {
+  const std::int64_t lags = length - (integrates() ? plan.longest : plan.shortest) + 1;
+  if (lags <= 0) return;
+  if (!integrates()) {
+    units_ = divide_up(lags, plan.widest_tile);
+    return;
+  }
+  dwells_ = whole_dwells(plan);
+  const auto too_many = static_cast<std::int64_t>(static_cast<double>(lags) / dwells_.period) / dwells_.repeats + 2;
+  units_ = first_failing({0, too_many}, [&](std::int64_t dwell) {
+    return dwells_.start(dwell) + lags_through(dwells_, dwells_.repeats - 1) <= lags;
+  });
+  if (units_ > 0) return;
+  // An incomplete dwell is dropped, unless it is the only one: then it takes the repeats that fit.
+  units_ = 1;
+  dwells_.repeats = static_cast<int>(
+      first_failing({1, dwells_.repeats}, [&](std::int64_t repeat) { return lags_through(dwells_, repeat) <= lags; }));
+  dwells_.lags = static_cast<int>(std::min<std::int64_t>(dwells_.lags, lags));
+}
+
+std::int64_t Grid::widest_need(const SearchPlan& plan) {
+  std::int64_t lags = 0;
+  for (const BankPlan& bank : plan.banks) {
+    lags = std::max(lags, plan.widest_tile + 2 * (decision_reach(plan) + bank.level_reach + bank.bank.layout.hop));
+  }
+  if (plan.settings.integration) lags = lags_through(whole_dwells(plan), plan.repeats() - 1);
+  return lags + plan.longest + 2 * plan.dc.group();
+}
+
+Dwells Grid::most_dwells(const SearchPlan& plan, int capacity) {
+  if (!plan.settings.integration) return {.lags = capacity};
+  Dwells most = whole_dwells(plan);
+  const int periods = static_cast<int>(capacity / most.period) + 1;
+  most.count = std::max(periods / most.repeats, 1);
+  most.repeats = std::min(most.repeats, periods);
+  most.lags = std::min(most.lags, capacity);
+  return most;
+}
+
+std::int64_t Grid::start_of(std::int64_t unit) const {
+  return integrates() ? dwells_.start(unit) : unit * plan_->widest_tile;
+}
+
+std::int64_t Grid::unit_from(std::int64_t sample) const {
+  return first_failing({0, units_}, [&](std::int64_t unit) { return start_of(unit) < sample; });
+}
+
+Stretch Grid::units_over(Stretch samples) const {
+  return {unit_from(samples.begin - (integrates() ? dwells_.lags : plan_->widest_tile) + 1), unit_from(samples.end)};
+}
+
+Stretch Grid::columns_of(Stretch samples) const {
+  if (integrates()) return {unit_from(samples.begin) * dwells_.lags, unit_from(samples.end) * dwells_.lags};
+  const std::int64_t starts = std::max<std::int64_t>(length_ - plan_->shortest + 1, 0);
+  return {std::min(samples.begin, starts), std::min(samples.end, starts)};
+}
+
+Stretch Grid::judged_lags(Stretch units) const {
+  return widened({start_of(units.begin), start_of(units.end)}, decision_reach(*plan_));
+}
+
+Stretch Grid::scored_lags(const BankPlan& bank, Stretch units) const {
+  const Stretch lags = widened(judged_lags(units), bank.level_reach);
+  const int hop = bank.bank.layout.hop;
+  return {round_down(lags.begin, hop), std::min(round_up(lags.end, hop), length_ - bank.bank.length + 1)};
+}
+
+Stretch Grid::samples_for(Stretch units) const {
+  Stretch samples{start_of(units.begin), 0};
+  if (integrates()) {
+    samples.end = start_of(units.end - 1) + lags_through(dwells_, dwells_.repeats - 1) + plan_->longest - 1;
+  } else {
+    for (const BankPlan& bank : plan_->banks) {
+      const Stretch lags = scored_lags(bank, units);
+      samples = {std::min(samples.begin, lags.begin), std::max(samples.end, lags.end + bank.bank.length - 1)};
+    }
+  }
+  // A short last group takes its DC from the group before it too.
+  const int group = plan_->dc.group();
+  const std::int64_t begin = std::min(samples.begin, std::max<std::int64_t>(length_ - group, 0));
+  return {round_down(begin, group), std::min(round_up(samples.end, group), length_)};
+}
+
+std::int64_t Grid::decidable(Stretch units, std::int64_t end) const {
+  return first_failing(units, [&](std::int64_t unit) { return samples_for({units.begin, unit + 1}).end <= end; });
+}
+
+std::optional<Sweep> Grid::sweep(const BankPlan& bank, Stretch units, std::int64_t first) const {
+  const int tile = bank.bank.tile;
+  Sweep sweep{.dwells = dwells_, .rule = bank.rule};
+  if (integrates()) {
+    sweep.dwells.first = units.begin;
+    sweep.dwells.origin = -first;
+    sweep.dwells.count = static_cast<int>(units.size());
+    if (dwells_.repeats != plan_->repeats()) sweep.rule = plan_->rule(bank.bank.length, dwells_.repeats);
+    sweep.judged = sweep.owned = {0, sweep.dwells.pieces(tile)};
+    return sweep;
+  }
+  const Stretch scored = scored_lags(bank, units);
+  if (scored.empty()) return std::nullopt;
+  sweep.dwells.origin = scored.begin - first;
+  sweep.dwells.lags = static_cast<int>(scored.size());
+  const auto tiles_of = [&](Stretch lags) {
+    const auto tile_at = [&](std::int64_t lag) {
+      return static_cast<int>(divide_up(std::min(lag, scored.end) - scored.begin, tile));
+    };
+    return Range{tile_at(lags.begin), tile_at(lags.end)};
+  };
+  sweep.judged = tiles_of(judged_lags(units));
+  sweep.owned = tiles_of({start_of(units.begin), start_of(units.end)});
+  return sweep;
+}
+
+}  // namespace iqgrep

@@ -1,0 +1,160 @@
+#include "dsp/plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <map>
+
+#include "dsp/thresholds.hpp"
+#include "kernels/error.hpp"
+
+namespace iqgrep {
+namespace {
+
+void require(bool holds, const std::string& name, std::string_view complaint) {
+  if (!holds) throw Error(fmt::format("{}: {}", name, complaint));
+}
+
+void check(const Search& search) {
+  const std::string name = search.name.empty() ? "the search" : search.name;
+  const Offsets& offsets = search.offsets;
+  require(!search.templates.empty(), name, "there is no template; give at least one");
+  require(-0.5 <= offsets.low && offsets.low <= offsets.high && offsets.high <= 0.5, name,
+          "offsets must run from low to high, within half the sample rate either way");
+  require(offsets.step.value_or(1) > 0, name, "the step between offsets must be above 0");
+  require(search.false_alarms > 0, name, "the false-alarm rate must be above 0");
+  require(search.threshold.value_or(1) > 1e-30 && search.threshold.value_or(1) <= 1, name,
+          "the threshold must be a score above 0 and at most 1");
+  require(search.guard.value_or(0) >= 0, name, "the guard must not be negative");
+  if (!search.integration) return;
+  require(search.integration->period >= 2 && search.integration->period <= kMaxPeriod, name,
+          fmt::format("the period must be from 2 samples to the limit of {}", kMaxPeriod));
+  require(search.integration->repeats >= 1 && search.integration->repeats <= kMaxRepeats, name,
+          fmt::format("the number of repeats must be from 1 to the limit of {}", kMaxRepeats));
+}
+
+Signal unit_energy(const Template& waveform) {
+  Signal taps = waveform.samples;
+  require(taps.size() >= 2, waveform.name, "a template needs at least 2 samples");
+  require(taps.size() <= kMaxTemplateLength, waveform.name,
+          fmt::format("{} samples are over the limit of {} for a template", taps.size(), kMaxTemplateLength));
+  double largest = 0;
+  for (const auto tap : taps) {
+    require(std::isfinite(tap.real()) && std::isfinite(tap.imag()), waveform.name,
+            "the template holds NaN or infinity; check its format, or cut those samples out");
+    largest = std::max({largest, std::abs(tap.real()), std::abs(tap.imag())});
+  }
+  require(largest > 0, waveform.name, "the template is all zeros; it must hold the waveform to look for");
+  double energy = 0;
+  for (auto& tap : taps) energy += std::norm(tap /= largest);
+  for (auto& tap : taps) tap /= std::sqrt(energy);
+  return taps;
+}
+
+/// How many neighbouring lags share one degree of freedom.
+double correlation_length(const Signal& unit_taps) {
+  const Signal spectrum = spectrum_of(unit_taps, 2 * unit_taps.size());
+  double sum = 0;
+  for (const auto bin : spectrum) sum += std::norm(bin) * std::norm(bin);
+  return sum / static_cast<double>(spectrum.size());
+}
+
+double step_for(const Offsets& offsets, std::size_t length) {
+  return offsets.step.value_or(0.5 / static_cast<double>(length));
+}
+
+/// A given step counts from the low end. Default rows are centred on the range.
+double row_count(const Offsets& offsets, std::size_t length) {
+  const double steps = (offsets.high - offsets.low) / step_for(offsets, length);
+  return offsets.step ? std::floor(steps + 1e-6) + 1 : 2 * std::rint(steps / 2) + 1;
+}
+
+TemplatePlan plan_template(const Template& waveform, const Offsets& offsets) {
+  TemplatePlan plan{unit_energy(waveform)};
+  plan.tile = std::max(16, static_cast<int>(std::bit_floor(plan.taps.size()) / 8));
+  plan.correlation_length = correlation_length(plan.taps);
+  plan.step = step_for(offsets, plan.taps.size());
+  plan.between_rows = offsets.step ? 0 : 0.75 * plan.step;
+  const auto rows = static_cast<int>(row_count(offsets, plan.taps.size()));
+  const double anchor = offsets.step ? offsets.low : (offsets.low + offsets.high) / 2;
+  const int anchor_row = offsets.step ? 0 : rows / 2;
+  for (int row = 0; row < rows; ++row) plan.offsets.push_back(anchor + plan.step * (row - anchor_row));
+  return plan;
+}
+
+void add_to_bank(BankPlan& to, const TemplatePlan& plan, int index) {
+  constexpr double kLevelSpan = 192;        // Correlation lengths on each side.
+  constexpr double kLeastLevelSpan = 32;    // Fewer give too noisy a level.
+  constexpr double kLongestSide = 1 << 22;  // Lags; every block must hold two sides.
+  const double side = std::clamp<double>(kLevelSpan * plan.correlation_length, plan.length(), kLongestSide);
+  const LevelRule level{static_cast<int>(std::ceil(side / plan.tile)),
+                        static_cast<float>(kLeastLevelSpan * plan.correlation_length)};
+  Bank& bank = to.bank;
+  bank.length = plan.length();
+  bank.tile = plan.tile;
+  to.first_rows.push_back(bank.row_count());
+  for (const double offset : plan.offsets) bank.rows.push_back({static_cast<int>(to.templates.size()), offset});
+  bank.levels.resize(bank.rows.size(), level);
+  for (const auto tap : plan.taps) bank.taps.push_back({static_cast<float>(tap.real()), static_cast<float>(tap.imag())});
+  to.templates.push_back(index);
+  to.level_reach = std::max(to.level_reach, level.reach * plan.tile);
+}
+
+/// A part is no shorter than a template, so that one burst's own mean cannot win the vote.
+DcGrid dc_grid(int longest) {
+  constexpr int kLongestGroup = 1 << 21;  // Samples, as far as 8 parts allow; every block must hold two groups.
+  const int chunks = divide_up(longest, kChunk);
+  return {chunks, std::clamp(kLongestGroup / (chunks * kChunk), 8, kMostParts)};
+}
+
+}  // namespace
+
+SearchPlan::SearchPlan(const Search& search, const Backend& backend) : settings(search), wraps{0} {
+  check(search);
+  settings.templates = {};
+  double wanted_rows = 0;
+  for (const Template& waveform : search.templates) wanted_rows += row_count(search.offsets, waveform.samples.size());
+  if (wanted_rows > kMaxRows) {
+    throw Error(fmt::format("a bank of {:.0f} rows (templates x offsets) is over the limit of {}; narrow the offsets "
+                            "or give a larger step",
+                            wanted_rows, kMaxRows));
+  }
+
+  std::map<int, int> bank_of_length;
+  for (const Template& waveform : search.templates) {
+    TemplatePlan& plan = templates.emplace_back(plan_template(waveform, search.offsets));
+    plan.bank = bank_of_length.try_emplace(plan.length(), static_cast<int>(banks.size())).first->second;
+    plan.first_row = rows;
+    rows += static_cast<int>(plan.offsets.size());
+    banks.resize(bank_of_length.size());
+    add_to_bank(banks[plan.bank], plan, static_cast<int>(templates.size()) - 1);
+  }
+  shortest = bank_of_length.begin()->first;
+  longest = bank_of_length.rbegin()->first;
+  widest_tile = banks[bank_of_length.rbegin()->second].bank.tile;
+  side_peak_reach = 2 * (longest + widest_tile);
+  if (!search.keep_dc) dc = dc_grid(longest);
+  if (search.integration) wraps = {-std::llrint(search.integration->period), 0, std::llrint(search.integration->period)};
+
+  for (BankPlan& plan : banks) {
+    if (search.integration) plan.bank.dwell_lags = static_cast<int>(std::ceil(search.integration->period));
+    plan.bank.layout = backend.choose_layout(plan.bank);
+    plan.rule = rule(plan.bank.length, repeats());
+  }
+}
+
+ThresholdRule SearchPlan::rule(int length, int repeats) const {
+  const Offsets& offsets = settings.offsets;
+  if (settings.threshold) return fixed_rule(*settings.threshold, !offsets.step && offsets.low < offsets.high);
+  return automatic_rule(tail_factor(settings.false_alarms * repeats / rows, repeats), length);
+}
+
+bool SearchPlan::too_short(int waveform) const {
+  const TemplatePlan& plan = templates[waveform];
+  const auto level = static_cast<float>(plan.correlation_length / plan.length());
+  return !settings.threshold && banks[plan.bank].rule.threshold_for(level) > kThresholdCap;
+}
+
+}  // namespace iqgrep

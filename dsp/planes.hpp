@@ -1,0 +1,39 @@
+#pragma once
+
+#include <complex>
+#include <vector>
+
+#include "dsp/fourier.hpp"
+
+namespace iqgrep {
+
+/// Borrowed float64 samples, with the real and imaginary parts apart so that loops over them vectorise.
+struct PlanesView {
+  const double* re = nullptr;
+  const double* im = nullptr;
+  int size = 0;
+
+  [[nodiscard]] PlanesView part(int first, int count) const { return {re + first, im + first, count}; }
+};
+
+struct Planes {
+  std::vector<double> re;
+  std::vector<double> im;
+
+  Planes() = default;
+  explicit Planes(const Signal& signal);
+
+  void resize(int size);
+  [[nodiscard]] PlanesView view() const { return {re.data(), im.data(), static_cast<int>(re.size())}; }
+  [[nodiscard]] Signal signal() const;
+};
+
+/// to[k] = from[k] exp(2 pi j offset k). It may work in place.
+void shift_frequency(PlanesView from, double offset, Planes& to);
+
+double energy_of(PlanesView samples);
+
+/// sums[p] = the sum of x[k] conj(h[k]) over the p-th stretch of `part` samples.
+void correlate_parts(PlanesView x, PlanesView h, int part, std::complex<double>* sums);
+
+}  // namespace iqgrep

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <array>
+#include <mutex>
+#include <vector>
+
+#include "dsp/planes.hpp"
+
+namespace iqgrep {
+
+/// The forms of one template that measuring uses. Each is made on first need, by whichever thread asks.
+class Replicas {
+ public:
+  static constexpr int kStepsPerSample = 8;
+  static constexpr int kMostSteps = 5;
+  /// A window is weighed in this many overlapping sections, and one more.
+  static constexpr int kSections = 16;
+
+  /// Each sample's share in the section that it ends, and in the one that it begins.
+  struct Tapers {
+    std::vector<double> falling;
+    std::vector<double> rising;
+  };
+
+  explicit Replicas(const Signal& unit_taps) : taps_(unit_taps) {}
+
+  /// The template delayed by some steps either way, cut to its own length and of unit energy.
+  PlanesView delayed(int steps);
+  const Tapers& tapers();
+
+ private:
+  const Signal& taps_;
+  std::array<std::once_flag, 2 * kMostSteps + 1> delayed_once_;
+  std::array<Planes, 2 * kMostSteps + 1> delayed_;
+  std::once_flag tapers_once_;
+  Tapers tapers_;
+};
+
+}  // namespace iqgrep

@@ -1,0 +1,167 @@
+#include "dsp/scanner.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include "dsp/decider.hpp"
+#include "dsp/feed.hpp"
+#include "dsp/sizing.hpp"
+#include "kernels/error.hpp"
+#include "kernels/parallel.hpp"
+#include "kernels/stopwatch.hpp"
+
+namespace iqgrep {
+namespace {
+
+std::vector<SearchPlan> plan_all(const std::vector<Search>& searches, const Backend& backend) {
+  if (searches.empty()) throw Error("there is nothing to search for; give a template");
+  std::vector<SearchPlan> plans;
+  plans.reserve(searches.size());
+  for (const Search& search : searches) plans.emplace_back(search, backend);
+  return plans;
+}
+
+}  // namespace
+
+/// Keeps the ring full: while the back end works on later blocks, the host decides the oldest.
+class Scanner::Pipeline {
+ public:
+  Pipeline(const std::vector<Search>& searches, SampleFormat format, const Engine& engine,
+           std::optional<std::int64_t> longest, std::unique_ptr<Backend> backend)
+      : time_stages_(engine.time_stages),
+        longest_(longest.value_or(kEndless)),
+        backend_(std::move(backend)),
+        plans_(plan_all(searches, *backend_)),
+        sizing_(size_blocks(plans_, format, engine, longest, *backend_)),
+        decider_(plans_, sizing_.workload, *backend_, engine.thread_count()) {
+    backend_->allocate(sizing_.workload);
+  }
+
+  [[nodiscard]] const Backend& backend() const { return *backend_; }
+  [[nodiscard]] const SearchPlan& plan(int search) const { return plans_.at(search); }
+
+  Report scan(Source& source, const Sink& sink, Shard shard) {
+    if (!source.length() && shard.count != 1) throw Error("a shard needs a recording of known length, not a pipe");
+    return run(source.length().value_or(kEndless), sink, shard, [&](Schedule& schedule) {
+      return ReadingFeed(schedule, sizing_.workload, source, *backend_);
+    });
+  }
+
+  Report scan(ResidentSamples samples, const Sink& sink) {
+    return run(samples.length, sink, {},
+               [&](Schedule& schedule) { return ResidentFeed(schedule, sizing_.workload, samples.stored); });
+  }
+
+ private:
+  template <class MakeFeed>
+  Report run(std::int64_t length, const Sink& sink, Shard shard, MakeFeed make_feed) {
+    if (length > longest_) throw Error("the stream may be longer than the scanner was made for");
+    owned_ = shard_samples(length, shard);
+    decider_.begin(owned_);
+    Schedule schedule(plans_, length, owned_, sizing_.block_size, sizing_.workload.capacity);
+    Report report;
+    {
+      auto feed = make_feed(schedule);
+      try {
+        pump(feed, sink, report);
+      } catch (...) {
+        backend_->abandon();
+        throw;
+      }
+    }
+    report.samples = std::min(owned_.end, schedule.length()) - owned_.begin;
+    report.near_misses = decider_.near_misses();
+    return report;
+  }
+
+  void pump(Feed& feed, const Sink& sink, Report& report) {
+    std::deque<const Step*> queued;
+    double waiting_seconds = 0;
+    double deciding_seconds = 0;
+    while (true) {
+      Stopwatch stopwatch;
+      Step* step = feed.next(queued.empty());
+      waiting_seconds += stopwatch.lap();
+      if (step != nullptr) {
+        step->block.scores = nullptr;
+        if (sink.scores) step->block.scores = [&, step](int sweep, int row, std::span<const float> scores) {
+          deliver_scores(step->block, sweep, row, scores, sink);
+        };
+        backend_->submit(step->block);
+        queued.push_back(step);
+        continue;
+      }
+      if (queued.empty()) break;
+      const Findings& findings = backend_->collect(queued.front()->block.slot);
+      report.non_finite += findings.non_finite;
+      stopwatch.lap();
+      const std::span<const Detection> detections = decider_.decide(*queued.front(), findings);
+      deciding_seconds += stopwatch.lap();
+      queued.pop_front();
+      feed.release();
+      if (!detections.empty() && sink.detections) sink.detections(detections);
+    }
+    if (!time_stages_) return;
+    report.stages.push_back({"waiting for samples", waiting_seconds});
+    std::ranges::copy(backend_->take_stage_times(), std::back_inserter(report.stages));
+    report.stages.push_back({"decide and measure", deciding_seconds});
+  }
+
+  /// Passes on the columns that the block and the shard own.
+  void deliver_scores(const Block& block, int index, int row, std::span<const float> scores, const Sink& sink) const {
+    const Sweep& sweep = block.sweeps[index];
+    const int search = sizing_.workload.banks[sweep.bank].search;
+    const BankPlan& bank = decider_.bank(sweep.bank);
+    const int waveform = bank.bank.rows[row].waveform;
+    const int search_row = plans_[search].templates[bank.templates[waveform]].first_row + row - bank.first_rows[waveform];
+    const Dwells& dwells = sweep.dwells;
+    const int tile = bank.bank.tile;
+    for (int dwell = 0; dwell < dwells.count; ++dwell) {
+      const std::int64_t start = block.first + dwells.start(dwell);
+      if (plans_[search].settings.integration) {
+        if (!owned_.contains(start)) continue;
+        sink.scores(search, search_row, (dwells.first + dwell) * dwells.lags, scores.subspan(dwell * dwells.lags, dwells.lags));
+        continue;
+      }
+      const Stretch kept{std::max(start + sweep.owned.begin * tile, owned_.begin),
+                         std::min(start + std::min(sweep.owned.end * tile, dwells.lags), owned_.end)};
+      if (!kept.empty()) sink.scores(search, search_row, kept.begin, scores.subspan(kept.begin - start, kept.size()));
+    }
+  }
+
+  bool time_stages_;
+  std::int64_t longest_;
+  std::unique_ptr<Backend> backend_;
+  std::vector<SearchPlan> plans_;
+  Sizing sizing_;
+  Decider decider_;
+  Stretch owned_;
+};
+
+Scanner::Scanner(const std::vector<Search>& searches, SampleFormat format, const Engine& engine,
+                 std::optional<std::int64_t> longest)
+    : Scanner(searches, format, engine, longest, make_backend(engine)) {}
+
+Scanner::Scanner(const std::vector<Search>& searches, SampleFormat format, const Engine& engine,
+                 std::optional<std::int64_t> longest, std::unique_ptr<Backend> backend)
+    : pipeline_(std::make_unique<Pipeline>(searches, format, engine, longest, std::move(backend))) {}
+
+Scanner::~Scanner() = default;
+
+Report Scanner::scan(Source& source, const Sink& sink, Shard shard) { return pipeline_->scan(source, sink, shard); }
+Report Scanner::scan(ResidentSamples samples, const Sink& sink) { return pipeline_->scan(samples, sink); }
+
+Processor Scanner::processor() const { return pipeline_->backend().processor(); }
+std::string Scanner::hardware() const { return pipeline_->backend().hardware(); }
+
+TemplateSummary Scanner::summary(int search, int waveform) const {
+  const SearchPlan& plan = pipeline_->plan(search);
+  const TemplatePlan& planned = plan.templates.at(waveform);
+  return {planned.offsets, plan.banks[planned.bank].bank.layout.method, plan.too_short(waveform)};
+}
+
+Stretch Scanner::score_columns(int search, std::int64_t length, Shard shard) const {
+  return Grid(pipeline_->plan(search), length).columns_of(shard_samples(length, shard));
+}
+
+}  // namespace iqgrep

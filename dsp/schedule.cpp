@@ -1,0 +1,94 @@
+#include "dsp/schedule.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "dsp/guard.hpp"
+#include "kernels/error.hpp"
+
+namespace iqgrep {
+
+Stretch shard_samples(std::int64_t length, Shard shard) {
+  if (shard.index < 0 || shard.index >= shard.count) {
+    throw Error(fmt::format("there is no shard {} of {}; they count from 0", shard.index, shard.count));
+  }
+  const auto cut = [&](std::int64_t index) {
+    return length / shard.count * index + std::min(index, length % shard.count);
+  };
+  return {cut(shard.index), cut(shard.index + 1)};
+}
+
+Schedule::Schedule(const std::vector<SearchPlan>& plans, std::int64_t length, Stretch owned, int block_size,
+                   int capacity)
+    : plans_(plans), length_(length), owned_(owned), block_size_(block_size), capacity_(capacity) {
+  for (const SearchPlan& plan : plans) {
+    const Grid grid(plan, length);
+    const std::int64_t reach = guard_reach(plan);
+    searches_.push_back({grid, grid.units_over({owned.begin - reach, owned.end + reach})});
+  }
+}
+
+bool Schedule::finished() const {
+  return std::ranges::all_of(searches_, [](const Progress& search) { return search.units.empty(); });
+}
+
+void Schedule::end_at(std::int64_t length) {
+  length_ = length;
+  for (std::size_t i = 0; i < plans_.size(); ++i) {
+    searches_[i].grid = Grid(plans_[i], length);
+    searches_[i].units.end = std::min(searches_[i].units.end, searches_[i].grid.units());
+  }
+}
+
+Stretch Schedule::next_block() const {
+  Stretch left{kEndless, 0};
+  for (const auto& [grid, units] : searches_) {
+    if (units.empty()) continue;
+    const Stretch samples = grid.samples_for(units);
+    left = {std::min(left.begin, samples.begin), std::max(left.end, samples.end)};
+  }
+  if (left.size() <= capacity_) return left;
+  const std::int64_t end = std::max(std::max(reached_, left.begin) + block_size_, least_end());
+  return {left.begin, std::min(end, left.begin + capacity_)};
+}
+
+std::int64_t Schedule::least_end() const {
+  std::int64_t end = kEndless;
+  for (const auto& [grid, units] : searches_) {
+    if (!units.empty()) end = std::min(end, grid.samples_for({units.begin, units.begin + 1}).end);
+  }
+  return end;
+}
+
+void Schedule::advance(Stretch samples, Step& step) {
+  Block& block = step.block;
+  const auto within_block = [&](std::int64_t sample) {
+    return static_cast<int>(std::clamp(sample, samples.begin, samples.end) - samples.begin);
+  };
+  block.first = samples.begin;
+  block.samples = static_cast<int>(samples.size());
+  block.counted = {within_block(std::max(reached_, owned_.begin)), within_block(owned_.end)};
+  block.sweeps.clear();
+  step.shares.clear();
+  reached_ = std::max(reached_, samples.end);
+
+  int first_bank = 0;
+  for (std::size_t search = 0; search < plans_.size(); ++search) {
+    auto& [grid, units] = searches_[search];
+    const std::vector<BankPlan>& banks = plans_[search].banks;
+    const Stretch now{units.begin, grid.decidable(units, samples.end)};
+    const auto first_sweep = static_cast<int>(block.sweeps.size());
+    for (int bank = 0; !now.empty() && bank < std::ssize(banks); ++bank) {
+      std::optional<Sweep> sweep = grid.sweep(banks[bank], now, samples.begin);
+      if (!sweep) continue;
+      sweep->bank = first_bank + bank;
+      block.sweeps.push_back(*sweep);
+    }
+    first_bank += static_cast<int>(banks.size());
+    units.begin = now.end;
+    step.shares.push_back({{first_sweep, static_cast<int>(block.sweeps.size())}, units.empty() ? kEndless : grid.start_of(now.end)});
+  }
+}
+
+}  // namespace iqgrep

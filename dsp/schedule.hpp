@@ -1,0 +1,57 @@
+#pragma once
+
+#include <vector>
+
+#include "dsp/grid.hpp"
+#include "dsp/scanner.hpp"
+
+namespace iqgrep {
+
+/// A block, and what each search decides from it.
+struct Step {
+  struct Share {
+    Range sweeps;                  ///< Among the block's.
+    std::int64_t complete_to = 0;  ///< Later steps find no hit that starts before this sample.
+  };
+
+  Block block;
+  std::vector<Share> shares;  ///< One per search.
+};
+
+/// The samples at which a shard's hits start.
+Stretch shard_samples(std::int64_t length, Shard shard);
+
+/// Cuts one stream into overlapping blocks. It depends on no result, so it can run ahead of the back end.
+class Schedule {
+ public:
+  /// `length` is kEndless for a live stream. Only hits that start in `owned` are wanted.
+  Schedule(const std::vector<SearchPlan>& plans, std::int64_t length, Stretch owned, int block_size, int capacity);
+
+  [[nodiscard]] bool finished() const;
+  /// kEndless until the stream's end is known.
+  [[nodiscard]] std::int64_t length() const { return length_; }
+  void end_at(std::int64_t length);
+
+  /// The samples of the next block, if all of them can be had.
+  [[nodiscard]] Stretch next_block() const;
+  /// The earliest end at which that block would decide anything.
+  [[nodiscard]] std::int64_t least_end() const;
+  /// Fills in the step, except where its samples lie, and moves on.
+  void advance(Stretch samples, Step& step);
+
+ private:
+  struct Progress {
+    Grid grid;
+    Stretch units;  ///< Still to do.
+  };
+
+  const std::vector<SearchPlan>& plans_;
+  std::int64_t length_;
+  Stretch owned_;
+  int block_size_;
+  int capacity_;
+  std::vector<Progress> searches_;
+  std::int64_t reached_ = 0;  ///< The end of the last block.
+};
+
+}  // namespace iqgrep

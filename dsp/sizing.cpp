@@ -1,0 +1,73 @@
+#include "dsp/sizing.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "dsp/grid.hpp"
+#include "kernels/error.hpp"
+
+namespace iqgrep {
+namespace {
+
+constexpr std::int64_t kMostBlockSamples = 1 << 29;  // Keeps every index within a block in 32 bits.
+constexpr std::int64_t kMebibyte = 1 << 20;
+constexpr std::int64_t kUsualBytes = 1024 * kMebibyte;
+
+/// Large enough that the overlap is a small part of a block, and small enough that the host could list every cell.
+std::int64_t default_block_size(const std::vector<SearchPlan>& plans, std::int64_t overlap, const Backend& backend) {
+  constexpr double kMostCells = 1 << 26;
+  double cells_per_sample = 0;
+  for (const SearchPlan& plan : plans) {
+    for (const BankPlan& bank : plan.banks) cells_per_sample += 1.0 * bank.bank.row_count() / bank.bank.tile / plan.repeats();
+  }
+  const double listable = std::min<double>(kMostCells / cells_per_sample, backend.preferred_block_size());
+  return std::max(static_cast<std::int64_t>(listable), 4 * overlap);
+}
+
+}  // namespace
+
+Sizing size_blocks(std::vector<SearchPlan>& plans, SampleFormat format, const Engine& engine,
+                   std::optional<std::int64_t> longest, const Backend& backend) {
+  Sizing sizing{{.format = format}};
+  Workload& workload = sizing.workload;
+  std::int64_t overlap = 0;
+  for (int search = 0; search < std::ssize(plans); ++search) {
+    overlap = std::max(overlap, Grid::widest_need(plans[search]));
+    workload.dc.push_back(plans[search].dc);
+    for (const BankPlan& bank : plans[search].banks) workload.banks.push_back({search, &bank.bank});
+  }
+  const std::int64_t stream = std::max<std::int64_t>(longest.value_or(kEndless), 1);
+  if (std::min(overlap, stream) > kMostBlockSamples) {
+    throw Error(fmt::format("a dwell of about {} samples is over the limit of {}; integrate fewer repeats", overlap,
+                            kMostBlockSamples));
+  }
+
+  const auto bytes_for = [&](std::int64_t block_size, int slots) {
+    sizing.block_size = static_cast<int>(block_size);
+    workload.capacity = static_cast<int>(round_up(std::min({overlap + block_size, stream, kMostBlockSamples}), kChunk));
+    workload.slots = stream <= workload.capacity ? 1 : slots;
+    for (SearchPlan& plan : plans) {
+      for (BankPlan& bank : plan.banks) bank.bank.most = Grid::most_dwells(plan, workload.capacity);
+    }
+    return backend.least_bytes(workload);
+  };
+  std::int64_t block_size = std::clamp<std::int64_t>(
+      engine.block_size ? *engine.block_size : default_block_size(plans, overlap, backend), 1, kMostBlockSamples);
+  const std::int64_t limit = engine.memory_limit.value_or(kUsualBytes);
+  // Without a limit of the user's, a job that needs more than is usual gets it, rather than crawl.
+  const std::int64_t smallest = engine.memory_limit ? overlap / 8 : engine.block_size.value_or(overlap);
+  int slots = backend.preferred_slots();
+  while (bytes_for(block_size, slots) > limit / 4 * 3 && block_size > smallest) block_size /= 2;
+  while (bytes_for(block_size, slots) > limit && slots > 1) --slots;
+
+  const std::int64_t bytes = bytes_for(block_size, slots);
+  if (engine.memory_limit && bytes > limit) {
+    throw Error(fmt::format("this search needs {} MiB, which is over the memory limit of {:.4g} MiB; raise --memory-limit",
+                            divide_up(bytes, kMebibyte), static_cast<double>(limit) / kMebibyte));
+  }
+  workload.spare_bytes = engine.memory_limit ? limit - bytes : std::max(limit - bytes, limit / 4);
+  return sizing;
+}
+
+}  // namespace iqgrep

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "kernels/cells.hpp"
+
+namespace iqgrep {
+
+/// How many times its level the mean of `repeats` noise scores exceeds with probability `chance`:
+/// the upper quantile of Gamma(repeats), over `repeats`.
+double tail_factor(double chance, int repeats);
+
+/// The automatic threshold of templates of one length.
+ThresholdRule automatic_rule(double tail, int length);
+
+/// A user's threshold. `between_rows` says that measuring may find more than a row's own score.
+ThresholdRule fixed_rule(double threshold, bool between_rows);
+
+}  // namespace iqgrep

@@ -1,0 +1,208 @@
+#include "kernels/cpu/cpu_backend.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <mutex>
+#include <utility>
+
+#include "kernels/cpu/segment_scorer.hpp"
+#include "kernels/cpu/unpacker.hpp"
+#include "kernels/parallel.hpp"
+#include "kernels/stopwatch.hpp"
+
+namespace iqgrep {
+namespace cpu {
+namespace {
+
+/// The largest of each need among a workload's banks.
+struct Sizes {
+  int points = 0;
+  int tiles = 0;
+  int columns = 0;
+  std::int64_t sums = 0;
+
+  explicit Sizes(const Workload& workload) {
+    for (const auto& [search, bank] : workload.banks) {
+      points = std::max(points, bank->layout.points);
+      tiles = std::max(tiles, bank->most.pieces(bank->tile));
+      columns = std::max(columns, bank->most.columns());
+      sums = std::max<std::int64_t>(sums, SegmentScorer::most_rows(*bank) * bank->layout.hop);
+    }
+  }
+};
+
+/// A bank's method, and the replicas of the slice that ran last: often the whole bank.
+struct PreparedBank {
+  std::unique_ptr<Correlator> correlator;
+  int capacity_rows = 0;
+  Aligned<Complex> replicas;
+  Range held;
+};
+
+/// Computes in collect(), on all its threads, while the reader fills the other slot.
+class CpuBackend : public Backend {
+ public:
+  explicit CpuBackend(const Engine& engine) : engine_(engine), threads_(engine.thread_count()) {}
+
+  [[nodiscard]] Processor processor() const override { return Processor::kCpu; }
+  [[nodiscard]] std::string hardware() const override {
+    return fmt::format("CPU, {} thread{}", threads_, threads_ == 1 ? "" : "s");
+  }
+  [[nodiscard]] int preferred_block_size() const override { return threads_ > 4 ? 1 << 21 : 1 << 20; }
+  [[nodiscard]] int preferred_slots() const override { return 2; }
+
+  /// The FFT path already keeps its scores in the cache, so it is this processor's `fused` too.
+  [[nodiscard]] Layout choose_layout(const Bank& bank) const override {
+    constexpr int kLongestDirect = 8;
+    const bool direct =
+        engine_.method == Method::kDirect || (engine_.method == Method::kAuto && bank.length <= kLongestDirect);
+    return direct ? direct_layout(bank) : bank.fft_layout(1024);
+  }
+
+  [[nodiscard]] std::int64_t least_bytes(const Workload& workload) const override {
+    const Sizes sizes(workload);
+    std::size_t bytes = workload.format.bytes() * workload.capacity * workload.slots + sizes.columns * sizeof(float) +
+                        sizes.tiles * (sizeof(CellSummary) + sizeof(TileEnergy));
+    for (const auto& [search, bank] : workload.banks) bytes += bank->layout.points * sizeof(Complex);
+    return static_cast<std::int64_t>(bytes) + Unpacker::bytes(workload) +
+           threads_ * SegmentScorer::bytes(sizes.points, sizes.sums);
+  }
+
+  void allocate(const Workload& workload) override {
+    constexpr std::int64_t kUsefulSliceBytes = 64 << 20;  // Larger slices are no faster.
+    workload_ = workload;
+    const Sizes sizes(workload);
+    const std::int64_t share = std::min(workload.spare_bytes / 3, kUsefulSliceBytes);
+    for (int slot = 0; slot < workload.slots; ++slot) slots_.emplace_back(workload.format.bytes() * workload.capacity);
+    blocks_.resize(workload.slots);
+    unpacker_.emplace(workload, threads_);
+    for (int i = 0; i < threads_; ++i) scorers_.emplace_back(sizes.points, sizes.sums);
+    for (const auto& [search, bank] : workload.banks) {
+      PreparedBank& prepared = banks_.emplace_back(PreparedBank{make_correlator(*bank)});
+      const std::int64_t size = prepared.correlator->replica_size();
+      prepared.capacity_rows = rows_within(*bank, share / std::ssize(workload.banks), size * sizeof(Complex));
+      prepared.replicas = Aligned<Complex>(prepared.capacity_rows * size);
+    }
+    cell_capacity_ = sizes.tiles + share / static_cast<std::int64_t>(sizeof(CellSummary));
+    score_capacity_ = sizes.columns + share / static_cast<std::int64_t>(sizeof(float));
+    cells_ = Aligned<CellSummary>(cell_capacity_);
+    scores_ = Aligned<float>(score_capacity_);
+    energies_.resize(sizes.tiles);
+  }
+
+  std::byte* slot_memory(int slot) override { return slots_[slot].data(); }
+  void submit(const Block& block) override { blocks_[block.slot] = &block; }
+  void abandon() noexcept override {}
+  StageTimes take_stage_times() override { return std::exchange(times_, {}); }
+
+  const std::byte* stored_samples(int slot, std::span<const Range> /*needed*/) override {
+    return blocks_[slot]->resident != nullptr ? blocks_[slot]->resident : slots_[slot].data();
+  }
+
+  const Findings& collect(int slot) override {
+    const Block& block = *blocks_[slot];
+    stopwatch_.lap();
+    findings_.cells.clear();
+    const Complex* samples = unpacker_->unpack(block, stored_samples(slot, {}), findings_);
+    end_stage("unpack and DC");
+    for (int sweep = 0; sweep < std::ssize(block.sweeps); ++sweep) run_sweep(block, sweep, samples);
+    return findings_;
+  }
+
+ private:
+  void run_sweep(const Block& block, int index, const Complex* samples) {
+    const Sweep& sweep = block.sweeps[index];
+    const auto& [search, bank] = workload_.banks[sweep.bank];
+    PreparedBank& prepared = banks_[sweep.bank];
+    const std::int64_t columns = sweep.dwells.columns();
+    int slice_rows = std::min(prepared.capacity_rows, rows_within(*bank, cell_capacity_, sweep.dwells.pieces(bank->tile)));
+    if (block.scores) slice_rows = std::min(slice_rows, rows_within(*bank, score_capacity_, columns));
+
+    for (int first = 0; first < bank->row_count(); first += slice_rows) {
+      const Range rows{first, std::min(first + slice_rows, bank->row_count())};
+      score_slice({bank, prepared.correlator.get(), samples, findings_.dc[search], sweep.dwells,
+                   replicas_for(*bank, prepared, rows), cells_.data(), energies_.data(),
+                   block.scores ? scores_.data() : nullptr},
+                  rows.size());
+      end_stage("correlate");
+      judge_slice(sweep, rows, sweep.judge(index, *bank, first, cells_.data(), energies_.data(), bank->levels.data()));
+      end_stage("levels");
+      for (int row = rows.begin; block.scores && row < rows.end; ++row) {
+        block.scores(index, row, {scores_.data() + (row - first) * columns, static_cast<std::size_t>(columns)});
+      }
+    }
+  }
+
+  const Complex* replicas_for(const Bank& bank, PreparedBank& prepared, Range rows) {
+    const std::size_t size = prepared.correlator->replica_size();
+    if (rows.begin < prepared.held.begin || rows.end > prepared.held.end) {
+      prepared.held = {rows.begin, std::min(rows.begin + prepared.capacity_rows, bank.row_count())};
+      parallel_for(prepared.held.size(), threads_, [&](std::size_t i, int worker) {
+        scorers_[worker].prepare_replica(bank, *prepared.correlator, rows.begin + static_cast<int>(i),
+                                         prepared.replicas.data() + i * size);
+      });
+    }
+    return prepared.replicas.data() + (rows.begin - prepared.held.begin) * size;
+  }
+
+  void score_slice(const SliceJob& job, int rows) {
+    const int hop = job.bank->layout.hop;
+    const int segments = job.dwells.pieces(hop);
+    // With few segments, the threads share out the rows as well.
+    const int least_groups = std::min(divide_up(threads_, segments), rows);
+    const int group_rows = std::min(SegmentScorer::most_rows(*job.bank), divide_up(rows, least_groups));
+    parallel_for(static_cast<std::size_t>(segments) * divide_up(rows, group_rows), threads_,
+                 [&](std::size_t task, int worker) {
+                   const int first = static_cast<int>(task / segments) * group_rows;
+                   scorers_[worker].score(job, job.dwells.piece(static_cast<int>(task % segments), hop),
+                                          {first, std::min(first + group_rows, rows)});
+                 });
+  }
+
+  void judge_slice(const Sweep& sweep, Range rows, const CellJudge& judge) {
+    std::mutex mutex;
+    parallel_for(rows.size(), threads_, [&](std::size_t i, int /*worker*/) {
+      const int row = rows.begin + static_cast<int>(i);
+      const CellSummary* cells = judge.row_cells(row);
+      const CellSummary* highest = std::max_element(cells + sweep.owned.begin, cells + sweep.owned.end,
+                                                    [](const auto& a, const auto& b) { return a.peak < b.peak; });
+      for (int tile = sweep.judged.begin; tile < sweep.judged.end; ++tile) {
+        const bool is_highest = cells + tile == highest && sweep.owned.contains(tile);
+        if (cells[tile].peak == 0 || (!is_highest && judge.surely_dark(row, tile))) continue;
+        const JudgedCell cell = judge.judge(row, tile);
+        if (!cell.lit && !is_highest) continue;
+        const std::lock_guard lock(mutex);
+        findings_.cells.push_back(cell);
+      }
+    });
+  }
+
+  void end_stage(const char* stage) {
+    if (engine_.time_stages) add_time(times_, stage, stopwatch_.lap());
+  }
+
+  Engine engine_;
+  int threads_;
+  Workload workload_;
+  std::vector<Aligned<std::byte>> slots_;
+  std::vector<const Block*> blocks_;
+  std::optional<Unpacker> unpacker_;
+  std::vector<SegmentScorer> scorers_;
+  std::vector<PreparedBank> banks_;
+  std::int64_t cell_capacity_ = 0;
+  std::int64_t score_capacity_ = 0;
+  Aligned<CellSummary> cells_;
+  Aligned<float> scores_;
+  std::vector<TileEnergy> energies_;
+  Findings findings_;
+  Stopwatch stopwatch_;
+  StageTimes times_;
+};
+
+}  // namespace
+}  // namespace cpu
+
+std::unique_ptr<Backend> make_cpu_backend(const Engine& engine) { return std::make_unique<cpu::CpuBackend>(engine); }
+
+}  // namespace iqgrep

@@ -1,0 +1,196 @@
+#pragma once
+
+#include "kernels/portable.hpp"
+
+// A 4096-point FFT by 256 threads, each holding 16 points: 4096 = 16 x 16 x 16. With W = exp(2 pi j / 4096),
+//
+//   bin k = k1 + 16 k2 + 256 k3          time n = n3 + 16 n2 + 256 n1
+//
+//   thread (k1, k2) holds all k3  --radix 16-->                                     all n3   | within a half-warp
+//   thread (k1, n3) holds all k2  --twiddle W^(16 n3 k2), radix 16-->               all n2   | across the block
+//   thread (n2, n3) holds all k1  --twiddle W^((n3 + 16 n2) k1), radix 16-->        all n1
+//
+// That is the inverse transform. The forward one runs the same network backwards on the conjugate, so it shares the
+// twiddles and leaves the spectrum just where the inverse wants it.
+
+namespace iqgrep::cuda {
+
+constexpr int kRadix = 16;
+constexpr int kFftThreads = kRadix * kRadix;
+using Points = Complex[kRadix];
+
+/// Where radix 16 leaves its output `index`.
+__device__ constexpr int reversed(int index) { return (index & 1) << 3 | (index & 2) << 1 | (index & 4) >> 1 | (index & 8) >> 3; }
+
+/// Radix 16 with twiddles w^k evaluates a polynomial at w times each 16th root of unity, in four rounds of
+/// butterflies. Their factors are these eight, and the same times j.
+struct Twiddles {
+  Complex factors[8];
+
+  /// For w = exp(2 pi j turns).
+  __device__ static Twiddles of(float turns) {
+    const auto phasor = [](float at) {
+      Complex value;
+      sincospif(2 * at, &value.im, &value.re);
+      return value;
+    };
+    return {{phasor(8 * turns), phasor(4 * turns), phasor(2 * turns), phasor(2 * turns + 0.125F), phasor(turns),
+             phasor(turns + 0.0625F), phasor(turns + 0.125F), phasor(turns + 0.1875F)}};
+  }
+};
+
+struct NoTwiddles {};
+
+/// Butterfly `pair` of the 8 in a round: the two points that it joins, and its factor.
+struct Butterfly {
+  int a;
+  int b;
+  int factor;
+  bool times_j;
+
+  __device__ constexpr Butterfly(int round, int pair)
+      : a(pair / (8 >> round) * (16 >> round) + pair % (8 >> round)),
+        b(a + (8 >> round)),
+        factor(round == 0 ? 0 : (1 << round) / 2 + (reversed(a) & ((1 << round) / 2 - 1))),
+        times_j(round > 0 && (reversed(a) & (1 << round) / 2) != 0) {}
+
+  __device__ Complex turned(Complex value) const { return times_j ? Complex{-value.im, value.re} : value; }
+  __device__ Complex weight(const Twiddles& twiddles) const { return turned(twiddles.factors[factor]); }
+  __device__ Complex weight(NoTwiddles) const {
+    constexpr float kCos = 0.9238795325F;
+    constexpr float kSin = 0.3826834324F;
+    constexpr float kHalf = 0.7071067812F;
+    return turned(factor == 5 ? Complex{kCos, kSin} : factor == 7 ? Complex{kSin, kCos} : Complex{kHalf, kHalf});
+  }
+  __device__ constexpr bool is_plain(const Twiddles&) const { return false; }
+  /// Whether the factor is 1 or j, which the compiler may not fold away by itself.
+  __device__ constexpr bool is_plain(NoTwiddles) const { return (factor & (factor - 1)) == 0; }
+};
+
+/// (a + w x, a - w x) in six fused multiply-adds.
+__device__ __forceinline__ void join(Complex& a, Complex& b, Complex w, Complex x) {
+  const Complex sum = multiply_add(a, w, x);
+  b = {fmaf(2, a.re, -sum.re), fmaf(2, a.im, -sum.im)};
+  a = sum;
+}
+
+template <class Factors>
+__device__ __forceinline__ void radix16(Points& v, const Factors& twiddles, int first_round = 0) {
+#pragma unroll
+  for (int round = first_round; round < 4; ++round) {
+#pragma unroll
+    for (int pair = 0; pair < 8; ++pair) {
+      const Butterfly fly(round, pair);
+      if (fly.is_plain(twiddles)) {
+        const Complex turned = fly.turned(v[fly.b]);
+        v[fly.b] = v[fly.a] - turned;
+        v[fly.a] = v[fly.a] + turned;
+      } else {
+        join(v[fly.a], v[fly.b], fly.weight(twiddles), v[fly.b]);
+      }
+    }
+  }
+}
+
+/// The transpose of radix16(): it takes its input in reversed() order, and twiddles its output.
+template <class Factors>
+__device__ __forceinline__ void radix16_backwards(Points& v, const Factors& twiddles) {
+#pragma unroll
+  for (int round = 3; round >= 0; --round) {
+#pragma unroll
+    for (int pair = 0; pair < 8; ++pair) {
+      const Butterfly fly(round, pair);
+      const Complex difference = v[fly.a] - v[fly.b];
+      v[fly.a] = v[fly.a] + v[fly.b];
+      v[fly.b] = fly.is_plain(twiddles) ? fly.turned(difference) : difference * fly.weight(twiddles);
+    }
+  }
+}
+
+/// Two points, for 16-byte accesses.
+struct alignas(16) Pair {
+  Complex first;
+  Complex second;
+};
+
+/// Row k1 belongs to half-warp k1. Within the half-warp it is a 16 x 16 matrix, padded to avoid bank conflicts.
+struct alignas(16) Exchange {
+  static constexpr int kPitch = kRadix + 2;
+  Complex rows[kRadix][kRadix * kPitch];
+};
+
+/// A thread's twiddles for the second and third stage.
+struct ThreadTwiddles {
+  Twiddles inner;
+  Twiddles outer;
+
+  __device__ static ThreadTwiddles of(int thread) {
+    return {Twiddles::of(static_cast<float>(thread % kRadix) / 256), Twiddles::of(static_cast<float>(thread) / 4096)};
+  }
+};
+
+/// Each transform begins by writing to the exchange, so a barrier must come between one and the next.
+class Fft4096 {
+ public:
+  __device__ Fft4096(Exchange& exchange, const ThreadTwiddles& twiddles)
+      : exchange_(exchange), own_(exchange.rows[threadIdx.x / kRadix]), lane_(threadIdx.x % kRadix), twiddles_(twiddles) {}
+
+  /// From samples[n1] = x[thread + 256 n1] to this thread's 16 bins. Has one barrier.
+  __device__ __forceinline__ void forward(const Points& samples, Points& v) const {
+#pragma unroll
+    for (int n1 = 0; n1 < kRadix; ++n1) v[reversed(n1)] = conj(samples[n1]);
+    radix16_backwards(v, twiddles_.outer);
+#pragma unroll
+    for (int k1 = 0; k1 < kRadix; ++k1) exchange_.rows[k1][threadIdx.x] = v[k1];
+    __syncthreads();
+#pragma unroll
+    for (int n2 = 0; n2 < kRadix; ++n2) v[reversed(n2)] = own_[n2 * kRadix + lane_];
+    radix16_backwards(v, twiddles_.inner);
+    __syncwarp();
+#pragma unroll
+    for (int k2 = 0; k2 < kRadix; k2 += 2) own_pairs()[k2 / 2] = {v[k2], v[k2 + 1]};
+    __syncwarp();
+#pragma unroll
+    for (int n3 = 0; n3 < kRadix; ++n3) v[reversed(n3)] = own_[n3 * Exchange::kPitch + lane_];
+    radix16_backwards(v, NoTwiddles());
+#pragma unroll
+    for (int k3 = 0; k3 < kRadix; ++k3) v[k3] = conj(v[k3]);
+  }
+
+  /// The unscaled inverse of `spectrum` times `v`. Leaves time thread + 256 n1 in v[reversed(n1)]. Has one barrier.
+  __device__ __forceinline__ void inverse_of_product(const Points& spectrum, Points& v) const {
+#pragma unroll
+    for (int k3 = 0; k3 < kRadix / 2; ++k3) {  // Half of the products fold into the first round.
+      v[k3] = v[k3] * spectrum[k3];
+      join(v[k3], v[k3 + 8], spectrum[k3 + 8], v[k3 + 8]);
+    }
+    radix16(v, NoTwiddles(), 1);
+#pragma unroll
+    for (int n3 = 0; n3 < kRadix; ++n3) own_[n3 * Exchange::kPitch + lane_] = v[reversed(n3)];
+    __syncwarp();
+#pragma unroll
+    for (int k2 = 0; k2 < kRadix; k2 += 2) {
+      const Pair pair = own_pairs()[k2 / 2];
+      v[k2] = pair.first;
+      v[k2 + 1] = pair.second;
+    }
+    __syncwarp();
+    radix16(v, twiddles_.inner);
+#pragma unroll
+    for (int n2 = 0; n2 < kRadix; ++n2) own_[n2 * kRadix + lane_] = v[reversed(n2)];
+    __syncthreads();
+#pragma unroll
+    for (int k1 = 0; k1 < kRadix; ++k1) v[k1] = exchange_.rows[k1][threadIdx.x];
+    radix16(v, twiddles_.outer);
+  }
+
+ private:
+  __device__ Pair* own_pairs() const { return reinterpret_cast<Pair*>(own_ + lane_ * Exchange::kPitch); }
+
+  Exchange& exchange_;
+  Complex* own_;
+  int lane_;
+  ThreadTwiddles twiddles_;
+};
+
+}  // namespace iqgrep::cuda

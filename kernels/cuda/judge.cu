@@ -1,0 +1,58 @@
+#include <cub/block/block_reduce.cuh>
+
+#include "kernels/cuda/judge.hpp"
+#include "kernels/cuda/reduce.cuh"
+
+namespace iqgrep::cuda {
+namespace {
+
+constexpr int kThreads = 256;
+
+/// One thread per cell.
+__global__ void __launch_bounds__(kThreads) judge_each(JudgeJob job) {
+  using Reduce = cub::BlockReduce<float, kThreads>;
+  __shared__ Reduce::TempStorage storage;
+  __shared__ float record;
+  const int index = job.cells.begin + blockIdx.x * kThreads + threadIdx.x;
+  const int row = job.judge.first_row + index / job.judged.size();
+  const int tile = job.judged.begin + index % job.judged.size();
+  const float peak = index < job.cells.end ? job.judge.row_cells(row)[tile].peak : 0;
+  const bool dark = peak == 0 || job.judge.surely_dark(row, tile);
+
+  // Blocks race to raise the record. The winners vary from run to run, but the highest is always among them.
+  const float owned_peak = job.owned.contains(tile) ? peak : 0;
+  const float best = Reduce(storage).Reduce(owned_peak, Greater());
+  if (threadIdx.x == 0) {
+    const int bits = __float_as_int(best);
+    record = best > 0 && atomicMax(reinterpret_cast<int*>(job.highest), bits) < bits ? best : -1;
+  }
+  __syncthreads();
+  const bool is_highest = owned_peak == record;
+  if (dark && !is_highest) return;
+  const JudgedCell cell = job.judge.judge(row, tile);
+  if (!cell.lit && !is_highest) return;
+  const unsigned place = atomicAdd(&job.tally->cells, 1U);
+  if (place < job.capacity) job.list[place] = cell;
+}
+
+__global__ void publish_tally(Tally* tally, float* highest, int sweeps, Tally* on_host) {
+  for (int sweep = threadIdx.x; sweep < sweeps; sweep += blockDim.x) highest[sweep] = 0;
+  if (threadIdx.x > 0) return;
+  *on_host = *tally;
+  *tally = {};
+}
+
+}  // namespace
+
+void judge_cells(const JudgeJob& job, const Stream& stream) {
+  if (job.cells.empty()) return;
+  judge_each<<<divide_up(job.cells.size(), kThreads), kThreads, 0, stream.get()>>>(job);
+  check_launch("judge_each");
+}
+
+void publish(Tally* tally, float* highest, int sweeps, Tally* on_host, const Stream& stream) {
+  publish_tally<<<1, kWarp, 0, stream.get()>>>(tally, highest, sweeps, on_host);
+  check_launch("publish_tally");
+}
+
+}  // namespace iqgrep::cuda

@@ -1,0 +1,203 @@
+#include "kernels/cuda/lane.hpp"
+
+#include <algorithm>
+
+#include "kernels/cuda/unpack.hpp"
+
+namespace iqgrep::cuda {
+namespace {
+
+constexpr int kListCapacity = 1 << 16;
+
+std::unique_ptr<Correlator> make_correlator(Method method, const Workload& workload, const Stream& stream) {
+  if (method == Method::kFused) return make_fused_correlator(stream);
+  if (method == Method::kDirect) return make_direct_correlator(stream);
+  return make_fft_correlator(workload, stream);
+}
+
+void raise_to(std::int64_t& size, std::int64_t needed) { size = std::max(size, needed); }
+
+}  // namespace
+
+LaneSizes::LaneSizes(const Workload& workload) : unpacked(workload.format.is_native() ? 0 : workload.capacity) {
+  for (const auto& [search, bank] : workload.banks) {
+    raise_to(tiles, bank->most.pieces(bank->tile));
+    raise_to(scores, bank->most.columns());
+    raise_to(replicas, replica_size(bank->length, bank->layout));
+    if (bank->layout.method != Method::kFused) raise_to(amplitudes, std::int64_t{bank->most.columns()} * bank->most.repeats);
+  }
+  cells = tiles;
+}
+
+void LaneSizes::grow(std::int64_t bytes, const std::vector<DeviceBank>& banks) {
+  constexpr std::int64_t kMostShare = std::int64_t{1} << 30;  // Keeps a slice's indices in 32 bits.
+  const std::int64_t share = std::min(bytes / 4, kMostShare);
+  for (const DeviceBank& bank : banks) {
+    const auto grow_by_rows = [&](std::int64_t& size, std::int64_t per_row, std::size_t value_bytes, int shares) {
+      raise_to(size, per_row * rows_within(bank.host, share * shares, per_row * value_bytes));
+    };
+    grow_by_rows(cells, bank.host.most.pieces(bank.host.tile), sizeof(CellSummary), 1);
+    if (bank.host.layout.method != Method::kFused) grow_by_rows(scores, bank.host.most.columns(), sizeof(float), 2);
+    if (bank.replicas.size() == 0) grow_by_rows(replicas, replica_size(bank.host.length, bank.host.layout), sizeof(Complex), 1);
+  }
+}
+
+std::int64_t LaneSizes::bytes(const Workload& workload, Memory memory) const {
+  const std::size_t slot = workload.format.bytes() * workload.capacity * (memory == Memory::kPinned ? 2 : 1);
+  const std::size_t arrays = (unpacked + replicas) * sizeof(Complex) + (amplitudes + scores) * sizeof(float) +
+                             tiles * sizeof(TileEnergy) + cells * sizeof(CellSummary);
+  return static_cast<std::int64_t>(slot + arrays + kListCapacity * sizeof(JudgedCell)) + fft_correlator_bytes(workload);
+}
+
+Lane::Lane(const Workload& workload, const std::vector<DeviceBank>& banks, const LaneSizes& sizes, const Engine& engine)
+    : workload_(workload),
+      banks_(banks),
+      timer_(stream_, engine.time_stages),
+      slot_(engine.memory, workload.format.bytes() * workload.capacity, stream_),
+      unpacked_(sizes.unpacked),
+      chunk_means_(workload.capacity / kChunk),
+      amplitudes_(sizes.amplitudes),
+      energies_(sizes.tiles),
+      cells_(sizes.cells),
+      scores_(sizes.scores),
+      replicas_(sizes.replicas),
+      highest_(banks.size()),
+      tally_(1),
+      host_tally_(1),
+      list_(kListCapacity) {
+  for (const DcGrid& grid : workload.dc) {
+    dc_.emplace_back(DcGroups(grid, 0, workload.capacity).count());
+    host_dc_.emplace_back(dc_.back().size());
+  }
+  for (const DeviceBank& bank : banks) {
+    std::unique_ptr<Correlator>& correlator = correlators_[bank.host.layout.method];
+    if (!correlator) correlator = make_correlator(bank.host.layout.method, workload, stream_);
+  }
+  reset();
+}
+
+void Lane::make_replicas(const DeviceBank& bank) {
+  correlators_.at(bank.host.layout.method)->make_replicas(bank.slice({0, bank.host.row_count()}), bank.replicas.data());
+  stream_.wait();
+}
+
+void Lane::reset() {
+  check(cudaMemsetAsync(tally_.data(), 0, sizeof(Tally), stream_.get()), "clearing the tally");
+  queue_publishing();
+  slot_.take_back();
+  StageTimes ignored;
+  timer_.add_to(ignored);
+}
+
+void Lane::submit(const Block& block) {
+  block_ = &block;
+  timer_.start();
+  queue_unpacking();
+  for (int sweep = 0; !block.scores && sweep < std::ssize(block.sweeps); ++sweep) queue_sweep(sweep, false);
+  queue_publishing();
+}
+
+const Findings& Lane::collect(StageTimes& times) {
+  stream_.wait();
+  findings_.cells.clear();
+  findings_.non_finite = host_tally_.data()->non_finite;
+  if (block_->scores || host_tally_.data()->cells > kListCapacity) {
+    for (int sweep = 0; sweep < std::ssize(block_->sweeps); ++sweep) queue_sweep(sweep, true);
+  } else {
+    take_listed_cells();
+  }
+  slot_.take_back();
+  timer_.add_to(times);
+  return findings_;
+}
+
+const std::byte* Lane::stored_samples(std::span<const Range> needed) {
+  if (block_->resident != nullptr) slot_.fetch(block_->resident, needed, workload_.format.bytes());
+  return slot_.on_host();
+}
+
+void Lane::queue_unpacking() {
+  const Block& block = *block_;
+  const std::byte* stored = block.resident;
+  if (stored == nullptr) {
+    stored = slot_.lend(block.samples * workload_.format.bytes());
+    timer_.end_stage("upload");
+  }
+  samples_ = workload_.format.is_native() ? reinterpret_cast<const Complex*>(stored) : unpacked_.data();
+  unpack({stored, workload_.format, block.samples, block.counted, unpacked_.data(), chunk_means_.data(), &tally_.data()->non_finite},
+         stream_);
+  findings_.dc.clear();
+  for (std::size_t search = 0; search < dc_.size(); ++search) {
+    const DcGroups groups(workload_.dc[search], block.first, block.samples);
+    estimate_dc(groups, chunk_means_.data(), dc_[search].data(), host_dc_[search].data(), stream_);
+    findings_.dc.push_back({groups, host_dc_[search].data()});
+  }
+  timer_.end_stage("unpack and DC");
+}
+
+void Lane::queue_sweep(int index, bool draining) {
+  const Sweep& sweep = block_->sweeps[index];
+  const DeviceBank& bank = banks_[sweep.bank];
+  const Bank& host = bank.host;
+  Correlator& correlator = *correlators_.at(host.layout.method);
+  const bool writes_scores = block_->scores || host.layout.method != Method::kFused;
+  const bool replicas_kept = bank.replicas.size() > 0;
+  const std::size_t replica = replica_size(host.length, host.layout);
+  int slice_rows = std::min(rows_within(host, cells_.size(), sweep.dwells.pieces(host.tile)), kMostSliceRows);
+  if (writes_scores) slice_rows = std::min(slice_rows, rows_within(host, scores_.size(), sweep.dwells.columns()));
+  if (!replicas_kept) slice_rows = std::min(slice_rows, rows_within(host, replicas_.size(), replica));
+
+  for (int first = 0; first < host.row_count(); first += slice_rows) {
+    const Range rows{first, std::min(first + slice_rows, host.row_count())};
+    if (draining) timer_.start();
+    if (!replicas_kept) correlator.make_replicas(bank.slice(rows), replicas_.data());
+    correlator.summarise({.slice = bank.slice(rows),
+                          .opens_sweep = first == 0,
+                          .samples = samples_,
+                          .dc = {findings_.dc[bank.search].groups, dc_[bank.search].data()},
+                          .dwells = sweep.dwells,
+                          .replicas = replicas_kept ? bank.replicas.data() + first * replica : replicas_.data(),
+                          .cells = cells_.data(),
+                          .energies = energies_.data(),
+                          .scores = writes_scores ? scores_.data() : nullptr,
+                          .amplitudes = amplitudes_.data()});
+    timer_.end_stage("correlate");
+    queue_judging({sweep.judge(index, host, first, cells_.data(), energies_.data(), bank.levels.data()), sweep.judged,
+                   sweep.owned, {0, rows.size() * sweep.judged.size()}, list_.data(), kListCapacity, tally_.data(),
+                   highest_.data() + index},
+                  draining);
+    timer_.end_stage("levels");
+    if (block_->scores) deliver_scores(index, rows, sweep.dwells.columns());
+  }
+}
+
+void Lane::queue_judging(JudgeJob job, bool draining) {
+  if (!draining) return judge_cells(job, stream_);
+  const int cells = job.cells.end;
+  for (int first = 0; first < cells; first += kListCapacity) {
+    job.cells = {first, std::min(first + kListCapacity, cells)};
+    judge_cells(job, stream_);
+    queue_publishing();
+    stream_.wait();
+    take_listed_cells();
+  }
+}
+
+void Lane::deliver_scores(int sweep, Range rows, int columns) {
+  host_scores_.resize(columns);
+  for (int row = rows.begin; row < rows.end; ++row) {
+    stream_.copy(host_scores_.data(), scores_.data() + (row - rows.begin) * host_scores_.size(), host_scores_.size());
+    stream_.wait();
+    block_->scores(sweep, row, host_scores_);
+  }
+}
+
+void Lane::queue_publishing() {
+  publish(tally_.data(), highest_.data(), static_cast<int>(highest_.size()), host_tally_.data(), stream_);
+}
+
+void Lane::take_listed_cells() {
+  findings_.cells.insert(findings_.cells.end(), list_.data(), list_.data() + host_tally_.data()->cells);
+}
+
+}  // namespace iqgrep::cuda

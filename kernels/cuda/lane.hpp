@@ -1,0 +1,81 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "kernels/cuda/device_bank.hpp"
+#include "kernels/cuda/judge.hpp"
+#include "kernels/cuda/sample_slot.hpp"
+#include "kernels/cuda/stage_timer.hpp"
+
+namespace iqgrep::cuda {
+
+/// The lengths of a lane's arrays.
+struct LaneSizes {
+  /// Enough for one row at a time.
+  explicit LaneSizes(const Workload& workload);
+  /// Spends up to `bytes` on more rows at a time. Banks whose replicas are all kept need no room for them.
+  void grow(std::int64_t bytes, const std::vector<DeviceBank>& banks);
+  [[nodiscard]] std::int64_t bytes(const Workload& workload, Memory memory) const;
+
+  std::int64_t unpacked = 0;
+  std::int64_t amplitudes = 0;
+  std::int64_t tiles = 0;
+  std::int64_t cells = 0;
+  std::int64_t scores = 0;
+  std::int64_t replicas = 0;
+};
+
+/// One slot of the ring, with its own stream and all that its block needs. Lanes share nothing that changes, so one's
+/// upload and small kernels overlap another's correlation.
+class Lane {
+ public:
+  Lane(const Workload& workload, const std::vector<DeviceBank>& banks, const LaneSizes& sizes, const Engine& engine);
+
+  /// Fills in a bank's replicas, for all lanes to use.
+  void make_replicas(const DeviceBank& bank);
+
+  [[nodiscard]] std::byte* slot_memory() const { return slot_.on_host(); }
+  void submit(const Block& block);
+  const Findings& collect(StageTimes& times);
+  const std::byte* stored_samples(std::span<const Range> needed);
+  /// Waits for whatever is queued, and forgets it.
+  void reset();
+
+ private:
+  void queue_unpacking();
+  /// With `draining`, waits after each step and empties the list, so that it cannot overflow.
+  void queue_sweep(int index, bool draining);
+  void queue_judging(JudgeJob job, bool draining);
+  void deliver_scores(int sweep, Range rows, int columns);
+  void queue_publishing();
+  void take_listed_cells();
+
+  const Workload& workload_;
+  const std::vector<DeviceBank>& banks_;
+  Stream stream_;
+  StageTimer timer_;
+  SampleSlot slot_;
+  std::map<Method, std::unique_ptr<Correlator>> correlators_;
+
+  DeviceArray<Complex> unpacked_;
+  DeviceArray<Complex> chunk_means_;
+  std::vector<DeviceArray<Complex>> dc_;  ///< [search][group]
+  std::vector<PinnedArray<Complex>> host_dc_;
+  DeviceArray<float> amplitudes_;
+  DeviceArray<TileEnergy> energies_;
+  DeviceArray<CellSummary> cells_;
+  DeviceArray<float> scores_;
+  DeviceArray<Complex> replicas_;
+  DeviceArray<float> highest_;  ///< One per sweep.
+  DeviceArray<Tally> tally_;
+  PinnedArray<Tally> host_tally_;
+  PinnedArray<JudgedCell> list_;
+  std::vector<float> host_scores_;
+
+  const Block* block_ = nullptr;
+  const Complex* samples_ = nullptr;
+  Findings findings_;
+};
+
+}  // namespace iqgrep::cuda

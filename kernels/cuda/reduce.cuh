@@ -1,0 +1,40 @@
+#pragma once
+
+#include "kernels/portable.hpp"
+
+namespace iqgrep::cuda {
+
+constexpr int kWarp = 32;
+constexpr unsigned kAllLanes = ~0U;
+
+// Operators for CUB, whose own changed names between CUDA 12 and 13.
+struct Add {
+  template <class T>
+  __device__ T operator()(T a, T b) const {
+    return a + b;
+  }
+};
+struct Greater {
+  template <class T>
+  __device__ T operator()(T a, T b) const {
+    return greater(a, b);
+  }
+};
+struct Lesser {
+  template <class T>
+  __device__ T operator()(T a, T b) const {
+    return lesser(a, b);
+  }
+};
+
+/// Combines each aligned group of `lanes` lanes, a power of two, and gives all of them the result.
+template <class T, class Operator>
+__device__ __forceinline__ T across_lanes(T value, int lanes, Operator combine) {
+#pragma unroll
+  for (int distance = 1; distance < kWarp; distance *= 2) {
+    if (distance < lanes) value = combine(value, __shfl_xor_sync(kAllLanes, value, distance));
+  }
+  return value;
+}
+
+}  // namespace iqgrep::cuda
