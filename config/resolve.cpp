@@ -69,9 +69,7 @@ Search resolve_search(const SearchSettings& settings, std::vector<Template> temp
       .threshold = settings.threshold,
       .keep_dc = settings.keep_dc};
   if (settings.period && settings.integrate) {
-    const double period = samples_of(*settings.period, tuning.rate_hz, "--period");
-    if (period < 1) fail("--period is {} samples; expected at least 1, or a time such as 1ms", period);
-    search.integration = {period, *settings.integrate};
+    search.integration = {samples_of(*settings.period, tuning.rate_hz, "--period"), *settings.integrate};
   }
   if (settings.false_alarms && !settings.threshold) {
     search.false_alarms = settings.false_alarms->count /

@@ -36,7 +36,10 @@ void complete(SearchSettings& search) {
 
 Settings completed(Settings settings) {
   const std::vector<Path>& paths = settings.input.paths;
-  if (paths.empty()) fail("there is no recording to search; name a file, or - for standard input");
+  if (paths.empty()) {
+    fail("there is no recording to search; name a file, or - for standard input{}",
+         settings.configuration ? ", here or under input.paths in " + settings.configuration->string() : "");
+  }
   if (std::ranges::count(paths, Path(kStandardInput)) > 1) fail("standard input (-) can be read only once");
   if (settings.output.scores && paths.size() > 1) {
     fail("--scores holds one recording's scores, but there are {} recordings; search each alone",

@@ -6,8 +6,22 @@
 #include <string_view>
 
 namespace iqgrep {
+namespace {
 
 namespace chrono = std::chrono;
+
+/// `Z`, `+05:30` or `-0700`.
+std::optional<chrono::minutes> zone_offset(std::string zone) {
+  if (zone == "Z" || zone == "z") return chrono::minutes(0);
+  std::erase(zone, ':');
+  const bool is_signed = zone.starts_with('+') || zone.starts_with('-');
+  if (!is_signed || zone.size() != 5 || zone.find_first_not_of("0123456789", 1) != std::string::npos)
+    return {};
+  const int hhmm = std::stoi(zone);
+  return chrono::hours(hhmm / 100) + chrono::minutes(hhmm % 100);
+}
+
+}  // namespace
 
 std::optional<Utc> parse_utc(const std::string& text) {
   int year = 0;
@@ -30,8 +44,9 @@ std::optional<Utc> parse_utc(const std::string& text) {
       time += (rest[0] - '0') * place;
     }
   }
-  if (rest != "Z" && rest != "z" && rest != "+00:00") return {};
-  return time;
+  const auto ahead = zone_offset(std::string(rest));
+  if (!ahead) return {};
+  return time - *ahead;
 }
 
 std::string format_utc(Utc time) {

@@ -8,7 +8,8 @@ namespace iqgrep {
 
 using Utc = std::chrono::sys_time<std::chrono::nanoseconds>;
 
-/// `2025-11-15T17:34:32.232Z`, with any number of decimals. Nothing for other text, or outside 1700 to 2200.
+/// `2025-11-15T17:34:32.232Z`, with any number of decimals, or with a zone such as `+01:00`.
+/// Nothing for other text, or outside 1700 to 2200.
 std::optional<Utc> parse_utc(const std::string& text);
 
 /// The same form, with nine decimals.

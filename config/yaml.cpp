@@ -135,7 +135,9 @@ Settings load_configuration(const Path& path) {
     check_yaml_limits(text);
     return loader.load(YAML::Load(text));
   } catch (const YAML::Exception& error) {
-    fail("{}not usable as YAML: {}", loader.at(error.mark), error.msg);
+    const bool has_tabs = text.find("\n\t") != std::string::npos;
+    fail("{}not usable as YAML: {}{}", loader.at(error.mark), error.msg,
+         has_tabs ? "; indent with spaces, not tabs" : "");
   }
 }
 

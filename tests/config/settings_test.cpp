@@ -59,6 +59,7 @@ TEST_F(Configuration, NamesTheLineAndKeyOfAMistake) {
               mentions("site.yaml:2:", "keep one"));
   EXPECT_THAT(mistake("output: {files: [hits.csv]}\n"), mentions("output.files", ".jsonl"));
   EXPECT_THAT(mistake("input: {rate: 1M\n"), mentions("site.yaml:", "YAML"));
+  EXPECT_THAT(mistake("input:\n\trate: 1M\n\tformat: cu8\n"), mentions("site.yaml:", "tabs"));
   EXPECT_THAT(mistake("input: {}\n---\ninput: {}\n"), mentions("site.yaml:2:", "second document"));
   EXPECT_THAT(refusal(load_configuration, scratch_ / "absent.yaml"), mentions("absent.yaml", "No such file"));
 }

@@ -123,15 +123,15 @@ TEST(Resolve, KeepsAWholePeriodWhole) {
   };
   EXPECT_EQ(period("17ms"), 51000);
   EXPECT_EQ(period("4000.5"), 4000.5);
-  EXPECT_THAT(refusal(period, "0.001"), mentions("1ms"));
 }
 
 TEST(Utc, KeepsNanoseconds) {
   const auto again = [](const char* text) { return format_utc(parse_utc(text).value_or(Utc{})); };
   EXPECT_EQ(again("2025-11-15T17:34:32.1234567891Z"), "2025-11-15T17:34:32.123456789Z");
+  EXPECT_EQ(again("2025-11-15T17:34:32-03:30"), "2025-11-15T21:04:32.000000000Z");
   EXPECT_EQ(again("2016-12-31T23:59:60Z"), "2017-01-01T00:00:00.000000000Z");
   for (const char* text :
-       {"2024 nonsense", "2025-02-30T00:00:00Z", "2025-11-15T17:34:32", "2025-11-15T17:34:32+01:00"}) {
+       {"2024 nonsense", "2025-02-30T00:00:00Z", "2025-11-15T17:34:32", "2025-11-15T17:34:32+1"}) {
     EXPECT_FALSE(parse_utc(text)) << text;
   }
 }

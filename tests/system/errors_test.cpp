@@ -50,6 +50,7 @@ TEST_F(Errors, NameTheOption) {
       {"--rate 1M --offsets 600k", "half the sample rate"},
       {"--rate 1M --offsets=-500k:500k:0.1", "limit"},
       {"--period 1000", "--integrate"},
+      {"--period 0.001 --integrate 2", "samples"},
       {"--threshold 45", "at most 1"},
       {"--threshold 0.5 --false-alarms 1/h", "--false-alarms"},
       {"--shard 2/2", "N - 1"},
