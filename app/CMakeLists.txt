@@ -3,9 +3,10 @@ find_package(nlohmann_json 3.10 REQUIRED)
 find_package(spdlog 1.9 REQUIRED)
 
 add_library(iqgrep_app STATIC
-  command_line.cpp file.cpp scan.cpp summary.cpp
+  bench.cpp command_line.cpp file.cpp scan.cpp summary.cpp
   input/container.cpp input/recording.cpp input/sigmf.cpp input/sources.cpp input/template_file.cpp input/wav.cpp
-  output/hit.cpp output/json_lines.cpp output/outputs.cpp output/pending_file.cpp output/scores_file.cpp)
+  output/hit.cpp output/json_lines.cpp output/json_text.cpp output/outputs.cpp output/pending_file.cpp
+  output/scores_file.cpp)
 target_link_libraries(iqgrep_app
   PUBLIC iqgrep_config iqgrep_dsp spdlog::spdlog
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -2,13 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
+#include "app/output/json_text.hpp"
 
 namespace iqgrep {
-
-std::string json_string(std::string_view text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
 
 std::string_view JsonLines::format(std::span<const Hit> hits) {
   text_.clear();

@@ -9,9 +9,6 @@
 
 namespace iqgrep {
 
-/// A JSON string, with its quotes. Bytes that are not UTF-8 become U+FFFD.
-std::string json_string(std::string_view text);
-
 /// Formats hits as JSON Lines.
 class JsonLines {
  public:

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "app/output/json_lines.hpp"
+#include "app/output/json_text.hpp"
 
 namespace iqgrep {
 namespace {

@@ -2,6 +2,7 @@
 
 #include "app/output/hit.hpp"
 #include "app/output/json_lines.hpp"
+#include "app/output/json_text.hpp"
 #include "app/output/outputs.hpp"
 #include "app/output/pending_file.hpp"
 #include "app/output/scores_file.hpp"
