@@ -41,8 +41,10 @@ if(IQGREP_CUDA)
   endif()
   enable_language(CUDA)
   find_package(CUDAToolkit 12 REQUIRED)
-  # CMake before 3.25.2 does not know this standard for CUDA.
-  add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
+  # CMake before 3.25.2 does not know nvcc's flag for this standard.
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA_STANDARD 20)
 endif()
 
 find_package(Threads REQUIRED)

@@ -2,13 +2,12 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_library(iqgrep_kernels STATIC backend.cpp dc.cpp parallel.cpp sample_format.cpp)
 target_include_directories(iqgrep_kernels PUBLIC ${PROJECT_SOURCE_DIR})
-target_compile_features(iqgrep_kernels INTERFACE cxx_std_20)
 target_link_libraries(iqgrep_kernels PRIVATE fmt::fmt OpenMP::OpenMP_CXX)
 
 if(IQGREP_CPU)
   find_package(FFTW3f REQUIRED)
   target_sources(iqgrep_kernels PRIVATE cpu/correlator.cpp cpu/cpu_backend.cpp cpu/segment_scorer.cpp cpu/unpacker.cpp)
-  target_compile_definitions(iqgrep_kernels PRIVATE IQGREP_CPU)
+  target_compile_definitions(iqgrep_kernels PUBLIC IQGREP_CPU)
   target_link_libraries(iqgrep_kernels PRIVATE FFTW3::fftw3f)
 endif()
 

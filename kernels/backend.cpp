@@ -9,6 +9,7 @@ namespace iqgrep {
 #ifndef IQGREP_CUDA
 std::optional<std::string> cuda_obstacle() { return "this build has no CUDA back end"; }
 std::unique_ptr<Backend> make_cuda_backend(const Engine& /*engine*/) { return nullptr; }
+std::shared_ptr<const std::byte> copy_to_gpu(std::span<const std::byte> /*bytes*/) { return nullptr; }
 #endif
 
 #ifndef IQGREP_CPU
@@ -16,6 +17,12 @@ std::unique_ptr<Backend> make_cpu_backend(const Engine& /*engine*/) {
   throw Error("this build has no CPU back end; use a GPU, or build with -DIQGREP_CPU=ON");
 }
 #endif
+
+std::shared_ptr<const std::byte> make_resident(Processor processor, std::span<const std::byte> bytes) {
+  if (processor == Processor::kCuda) return copy_to_gpu(bytes);
+  const auto copy = std::make_shared<std::vector<std::byte>>(bytes.begin(), bytes.end());
+  return {copy, copy->data()};
+}
 
 std::unique_ptr<Backend> make_backend(const Engine& engine) {
   if (engine.backend == Processor::kCpu) return make_cpu_backend(engine);

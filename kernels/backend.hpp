@@ -93,6 +93,9 @@ class Backend {
   virtual StageTimes take_stage_times() = 0;
 };
 
+/// A copy of host memory where `processor` computes, for Block::resident.
+std::shared_ptr<const std::byte> make_resident(Processor processor, std::span<const std::byte> bytes);
+
 /// Throws Error if the engine names a back end that cannot run here.
 std::unique_ptr<Backend> make_backend(const Engine& engine);
 

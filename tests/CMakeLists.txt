@@ -10,6 +10,8 @@ function(iqgrep_test name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST)
 endfunction()
 
+add_subdirectory(dsp)
+add_subdirectory(benchmarks)
 add_subdirectory(config)
 add_subdirectory(app)
 add_subdirectory(system)

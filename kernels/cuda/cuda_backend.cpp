@@ -112,6 +112,11 @@ std::optional<std::string> cuda_obstacle() {
   return std::nullopt;
 }
 
+std::shared_ptr<const std::byte> copy_to_gpu(std::span<const std::byte> bytes) {
+  const auto copy = std::make_shared<cuda::DeviceArray<std::byte>>(cuda::to_device(bytes));
+  return {copy, copy->data()};
+}
+
 std::unique_ptr<Backend> make_cuda_backend(const Engine& engine) { return std::make_unique<cuda::CudaBackend>(engine); }
 
 }  // namespace iqgrep

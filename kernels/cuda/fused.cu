@@ -56,13 +56,12 @@ class SegmentScorer {
   __device__ void begin_repeat(int repeat) {
     repeat_ = repeat;
     pass_ = {};
+    tile_ = {0, INFINITY};
     waiting_ = (1U << lesser(greater(segment_.lags - static_cast<int>(threadIdx.x) * kRun, 0), kRun)) - 1;
   }
 
   /// Makes the spectrum and the weights of the repeat's next pass. Returns whether another must follow.
   __device__ __forceinline__ bool prepare_pass(Points& spectrum) {
-    const bool first_pass = pass_.ceiling == INFINITY && pass_.floor == 0;
-    if (!first_pass) pass_ = pass_.next();
     Points samples;
     load(samples);
 #pragma unroll
@@ -73,8 +72,11 @@ class SegmentScorer {
       (&shared_.regrouper.padded(threadIdx.x))[n1 * kRadix * (kRun + 1)] = fmaxf(power(samples[n1]), least);
     }
     fft_.forward(samples, spectrum);
-    weigh(first_pass);
-    return __syncthreads_or(waiting_ != 0) != 0;
+    weigh();
+    pass_ = pass_.next();
+    if (__syncthreads_or(waiting_ != 0) != 0) return true;
+    add_tile_energies();
+    return false;
   }
 
   /// Calls `take(row, scores)` in each warp that has runs, with this pass's part of each row's scores.
@@ -164,7 +166,7 @@ class SegmentScorer {
   }
 
   /// Takes the waiting windows that are silent or loud enough for this pass. Has one barrier.
-  __device__ __forceinline__ void weigh(bool first_pass) {
+  __device__ __forceinline__ void weigh() {
     Run weights;
     run_energies(shared_.regrouper, shared_.run_sums, job_.slice.length, segment_.lags, weights);
     if (!has_runs()) return;
@@ -177,23 +179,19 @@ class SegmentScorer {
     for (int i = 0; i < kRun; ++i) {
       const float energy = weights[i];
       const bool waits = (waiting_ >> i & 1) != 0;
-      const bool taken = waits && energy > 0 && energy >= floor;
-      if (waits) least = fminf(least, energy);
-      if (waits && energy > 0) ++live;
-      if (waits && energy > 0 && !taken) left |= 1U << i;
+      const bool leaves = waits && energy > 0 && energy < floor;
+      const bool taken = waits && energy > 0 && !leaves;
+      if (leaves) left |= 1U << i;
+      if (taken) ++live;
+      if (waits && !leaves) least = fminf(least, energy);
       weights[i] = taken ? __fdividef(share, energy) : 0;
     }
     kept(0).store(weights);
     waiting_ = left;
-
-    // A window that waits is quieter than any taken, so the last pass that sees one has the tile's least energy.
-    if (first_pass) tile_.live = static_cast<float>(live);
-    if (first_pass || least < INFINITY) tile_.least = sqrtf(least) / pass_.scale;
+    tile_ = {tile_.live + static_cast<float>(live), fminf(tile_.least, sqrtf(least) / pass_.scale)};
   }
 
- public:
-  /// Adds the finished repeat to the tiles' energies.
-  __device__ __forceinline__ void end_repeat() const {
+  __device__ __forceinline__ void add_tile_energies() const {
     if (!job_.opens_sweep || blockIdx.y > 0 || !has_runs()) return;
     const TileEnergy whole{across_lanes(tile_.live, tile_lanes(), Add()), across_lanes(tile_.least, tile_lanes(), Lesser())};
     if (!leads_tile()) return;
@@ -202,7 +200,6 @@ class SegmentScorer {
     job_.energies[own_tile()] = mean;
   }
 
- private:
   __device__ __forceinline__ void load_replica(int row, Points& v) const {
     const auto* own = reinterpret_cast<const float4*>(job_.replicas + static_cast<std::size_t>(row) * kFusedPoints) + threadIdx.x;
 #pragma unroll
@@ -237,7 +234,6 @@ __global__ void __launch_bounds__(kFftThreads, 2)
     for (bool more = true; more; adds = true) {
       Points spectrum;
       more = scorer.prepare_pass(spectrum);
-      if (!more) scorer.end_repeat();
       scorer.score_rows(spectrum, rows, [&](int row, Run& scores) {
         if constexpr (kIntegrates) {
           const KeptRuns kept = scorer.kept(1 + row - first_row);
@@ -252,8 +248,7 @@ __global__ void __launch_bounds__(kFftThreads, 2)
       });
     }
   }
-  if (!kIntegrates || !scorer.has_runs()) return;
-  for (int row = rows.begin; row < rows.end; ++row) {
+  for (int row = rows.begin; kIntegrates && scorer.has_runs() && row < rows.end; ++row) {
     Run sums;
     scorer.kept(1 + row - first_row).load(sums);
     scorer.write_row(row, sums, false);

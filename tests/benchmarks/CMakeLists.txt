@@ -1,0 +1,5 @@
+if(IQGREP_CUDA)
+  find_package(benchmark REQUIRED)
+  add_executable(iqgrep-compare compare.cpp peers.cu)
+  target_link_libraries(iqgrep-compare PRIVATE iqgrep_dsp benchmark::benchmark fmt::fmt)
+endif()

@@ -1,0 +1,108 @@
+// On a Jetson, the host crashes if it touches a managed block that the GPU may be using. Other machines forgive that,
+// so these tests take the block's pages away for just that time.
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <stdexcept>
+
+#include "kernels/backend.hpp"
+#include "tests/support/scanning.hpp"
+
+namespace iqgrep::testing {
+namespace {
+
+/// Makes each block unreadable to the host from its submission until it is collected.
+class JetsonRules : public Backend {
+ public:
+  explicit JetsonRules(const Engine& engine) : inner_(make_backend(engine)) {}
+
+  [[nodiscard]] Processor processor() const override { return inner_->processor(); }
+  [[nodiscard]] std::string hardware() const override { return inner_->hardware(); }
+  [[nodiscard]] int preferred_block_size() const override { return inner_->preferred_block_size(); }
+  [[nodiscard]] int preferred_slots() const override { return 3; }
+  [[nodiscard]] Layout choose_layout(const Bank& bank) const override { return inner_->choose_layout(bank); }
+  [[nodiscard]] std::int64_t least_bytes(const Workload& workload) const override { return inner_->least_bytes(workload); }
+  std::byte* slot_memory(int slot) override { return inner_->slot_memory(slot); }
+  const std::byte* stored_samples(int slot, std::span<const Range> needed) override { return inner_->stored_samples(slot, needed); }
+  void abandon() noexcept override { inner_->abandon(); }
+  StageTimes take_stage_times() override { return inner_->take_stage_times(); }
+
+  void allocate(const Workload& workload) override {
+    inner_->allocate(workload);
+    const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+    for (int slot = 0; slot < workload.slots; ++slot) {
+      void* first = inner_->slot_memory(slot);
+      std::size_t bytes = workload.capacity * workload.format.bytes();
+      std::align(page, page, first, bytes);
+      pages_.emplace_back(static_cast<std::byte*>(first), round_down(bytes, page));
+    }
+  }
+
+  void submit(const Block& block) override {
+    // The CPU back end reads a block only in collect(), so it too can stand in for a GPU.
+    protect(block.slot, PROT_NONE);
+    inner_->submit(block);
+    if (breaches) static_cast<void>(*static_cast<volatile std::byte*>(pages_[block.slot].data()));
+  }
+
+  const Findings& collect(int slot) override {
+    if (processor() == Processor::kCpu) protect(slot, PROT_READ | PROT_WRITE);
+    const Findings& findings = inner_->collect(slot);
+    protect(slot, PROT_READ | PROT_WRITE);
+    return findings;
+  }
+
+  bool breaches = false;
+
+ private:
+  void protect(int slot, int access) {
+    if (mprotect(pages_[slot].data(), pages_[slot].size(), access) != 0) throw std::runtime_error("mprotect failed");
+  }
+
+  std::unique_ptr<Backend> inner_;
+  std::vector<std::span<std::byte>> pages_;
+};
+
+class ManagedMemory : public EngineTest {
+ protected:
+  ManagedMemory() {
+    for (std::int64_t at = 500; at < 699'000; at += 9000) plant(x, h, truth.emplace_back(at));
+  }
+
+  Outcome scan_by_jetson_rules(bool live, bool breaches) {
+    Engine engine = GetParam();
+    engine.block_size = 1;
+    auto backend = std::make_unique<JetsonRules>(engine);
+    backend->breaches = breaches;
+    Scanner scanner({search_for({h})}, {}, engine, {}, std::move(backend));
+    MemorySource source(x, live);
+    return scan_with(scanner, source);
+  }
+
+  Signals signals{9};
+  Wave h = signals.code(256);
+  Wave x = signals.noise(700'000);
+  std::vector<std::int64_t> truth;
+};
+
+TEST_P(ManagedMemory, TheHostKeepsOutOfSubmittedBlocks) {
+  for (const bool live : {false, true}) EXPECT_EQ(scan_by_jetson_rules(live, false).samples(), truth);
+}
+
+TEST_P(ManagedMemory, ABreachIsCaught) {
+  ::testing::FLAGS_gtest_death_test_style = "threadsafe";
+  EXPECT_DEATH(scan_by_jetson_rules(false, true), "");
+}
+
+std::vector<Engine> engines_with_shared_blocks() {
+  std::vector<Engine> engines = all_engines();
+  std::erase_if(engines, [](const Engine& engine) { return engine.backend == Processor::kCuda; });
+  for (const Method method : {Method::kFused, Method::kFft}) engines.push_back({Processor::kCuda, method, Memory::kUnified});
+  return engines;
+}
+
+INSTANTIATE_TEST_SUITE_P(All, ManagedMemory, ::testing::ValuesIn(engines_with_shared_blocks()), ::testing::PrintToStringParamName());
+
+}  // namespace
+}  // namespace iqgrep::testing

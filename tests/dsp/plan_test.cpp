@@ -1,0 +1,68 @@
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "dsp/thresholds.hpp"
+#include "kernels/error.hpp"
+#include "tests/support/scanning.hpp"
+
+namespace iqgrep::testing {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::DoubleNear;
+using ::testing::HasSubstr;
+using ::testing::Pointwise;
+
+std::string refusal(const Search& search, const Engine& engine = {}) {
+  try {
+    const Scanner scanner({search}, {}, engine);
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "accepted";
+}
+
+TEST(Plan, TailFactorsAreGammaQuantiles) {
+  EXPECT_NEAR(tail_factor(1e-10, 1), -std::log(1e-10), 1e-9);
+  // Half of the chi-square quantiles for 20 and 200 degrees of freedom, over the count.
+  EXPECT_NEAR(tail_factor(0.001, 10), 45.3147 / 20, 1e-5);
+  EXPECT_NEAR(tail_factor(0.001, 100), 267.5405 / 200, 1e-5);
+  EXPECT_NEAR(tail_factor(7, 1), std::log(2), 1e-9);
+}
+
+TEST(Plan, RowsSpanTheOffsets) {
+  Search search = search_for({Signals(1).code(100)});
+  const auto offsets = [&] { return Scanner({search}, {}, {}, 1000).summary(0, 0).offsets; };
+  search.offsets = {0.09, 0.111};
+  EXPECT_THAT(offsets(), Pointwise(DoubleNear(1e-12), {0.0905, 0.0955, 0.1005, 0.1055, 0.1105}));
+  search.offsets = {-0.1, 0.2, 0.1};
+  EXPECT_THAT(offsets(), Pointwise(DoubleNear(1e-12), {-0.1, 0.0, 0.1, 0.2}));
+}
+
+TEST(Plan, ATemplateWithFewDegreesOfFreedomIsFlagged) {
+  Signals signals(2);
+  const Scanner scanner({search_for({signals.code(52, 4), signals.code(1024, 4)})}, {}, {}, 1000);
+  EXPECT_TRUE(scanner.summary(0, 0).too_short);
+  EXPECT_FALSE(scanner.summary(0, 1).too_short);
+}
+
+TEST(Plan, ABadTemplateIsNamed) {
+  EXPECT_THAT(refusal(search_for({Wave(8)})), AllOf(HasSubstr("code0"), HasSubstr("all zeros")));
+  EXPECT_THAT(refusal(search_for({Wave(8, 1), Wave(8, NAN)})), AllOf(HasSubstr("code1"), HasSubstr("NaN")));
+  EXPECT_THAT(refusal(search_for({Wave(1, 1)})), HasSubstr("at least 2"));
+  EXPECT_THAT(refusal(search_for({Wave(kMaxTemplateLength + 1, 1)})), HasSubstr("limit"));
+}
+
+TEST(Plan, JobsPastALimitAreRefused) {
+  Search search = search_for({Signals(3).code(1024)});
+  EXPECT_THAT(refusal(search, {.memory_limit = 1 << 20}), HasSubstr("--memory-limit"));
+  search.integration = {1e6, 1000};
+  EXPECT_THAT(refusal(search), HasSubstr("limit"));
+  search.integration.reset();
+  search.offsets = {-0.5, 0.5, 1e-12};
+  EXPECT_THAT(refusal(search), HasSubstr("limit"));
+}
+
+}  // namespace
+}  // namespace iqgrep::testing
