@@ -10,25 +10,32 @@
 
 namespace iqgrep {
 
-/// `Count` sums over the indices from `begin` to `end`, four at a time and in an order that alignment cannot change.
-/// `add(at, sums)` adds to each of `sums`; `at(array)` gives that array's current values.
-template <int Count, class Add>
-IQGREP_SHARED std::array<double, Count> sum_in_lanes(int begin, int end, Add add) {
+/// `kCount` sums over the indices from `begin` to `end`, `kWidth` at a time and in an order that alignment cannot
+/// change. `add(at, sums)` adds to each of `sums`; `at(array)` gives that array's current values.
+template <int kCount, int kWidth = 4, class Add>
+IQGREP_SHARED std::array<double, kCount> sum_in_lanes(int begin, int end, Add add) {
   constexpr int kLanes = 4;
   using Lanes = double __attribute__((vector_size(kLanes * sizeof(double))));
-  Lanes lanes[Count] = {};
+  Lanes lanes[kWidth / kLanes][kCount] = {};
   int index = begin;
-  for (; index + kLanes <= end; index += kLanes) {
-    add(
-        [index](const double* array) IQGREP_INLINE {
-          Lanes values;
-          std::memcpy(&values, array + index, sizeof values);
-          return values;
-        },
-        lanes);
+  while (index + kWidth <= end) {
+#pragma GCC unroll 4
+    for (auto& some : lanes) {
+      const auto at = [index](const double* array) IQGREP_INLINE {
+        Lanes values;
+        std::memcpy(&values, array + index, sizeof values);
+        return values;
+      };
+      add(at, some);
+      index += kLanes;
+    }
   }
-  std::array<double, Count> sums{};
-  for (int i = 0; i < Count; ++i) sums[i] = (lanes[i][0] + lanes[i][2]) + (lanes[i][1] + lanes[i][3]);
+  std::array<double, kCount> sums;
+  for (int i = 0; i < kCount; ++i) {
+    Lanes total = lanes[0][i];
+    for (int some = 1; some < kWidth / kLanes; ++some) total += lanes[some][i];
+    sums[i] = (total[0] + total[2]) + (total[1] + total[3]);
+  }
   for (; index < end; ++index) add([index](const double* array) IQGREP_INLINE { return array[index]; }, sums);
   return sums;
 }

@@ -55,11 +55,9 @@ IQGREP_VECTORISED void shift_frequency(PlanesView from, double offset, Planes& t
 }
 
 IQGREP_VECTORISED double energy_of(PlanesView samples) {
-  const auto [re, im] = sum_in_lanes<2>(0, samples.size, [&](auto at, auto& sums) IQGREP_INLINE {
-    sums[0] += at(samples.re) * at(samples.re);
-    sums[1] += at(samples.im) * at(samples.im);
-  });
-  return re + im;
+  return sum_in_lanes<1, 16>(0, samples.size, [&](auto at, auto& sums) IQGREP_INLINE {
+    sums[0] += at(samples.re) * at(samples.re) + at(samples.im) * at(samples.im);
+  })[0];
 }
 
 IQGREP_VECTORISED void correlate_parts(PlanesView x, PlanesView h, int part, std::complex<double>* sums) {

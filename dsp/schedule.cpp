@@ -48,8 +48,10 @@ Stretch Schedule::next_block() const {
     const Stretch samples = grid.samples_for(units);
     left = {std::min(left.begin, samples.begin), std::max(left.end, samples.end)};
   }
-  if (left.size() <= capacity_) return left;
-  const std::int64_t end = std::max(std::max(reached_, left.begin) + block_size_, least_end());
+  // Blocks shrink towards a stream's end, because nothing overlaps the deciding of the last.
+  const Stretch fresh{std::max(reached_, left.begin), left.end};
+  const std::int64_t size = fresh.size() <= block_size_ / 2 ? fresh.size() : std::min<std::int64_t>(fresh.size() / 2, block_size_);
+  const std::int64_t end = std::max(fresh.begin + size, least_end());
   return {left.begin, std::min(end, left.begin + capacity_)};
 }
 

@@ -46,7 +46,7 @@ Sizing size_blocks(std::vector<SearchPlan>& plans, SampleFormat format, const En
   const auto bytes_for = [&](std::int64_t block_size, int slots) {
     sizing.block_size = static_cast<int>(block_size);
     workload.capacity = static_cast<int>(round_up(std::min({overlap + block_size, stream, kMostBlockSamples}), kChunk));
-    workload.slots = stream <= workload.capacity ? 1 : slots;
+    workload.slots = stream <= std::max(overlap, block_size / 2) ? 1 : slots;
     for (SearchPlan& plan : plans) {
       for (BankPlan& bank : plan.banks) bank.bank.most = Grid::most_dwells(plan, workload.capacity);
     }

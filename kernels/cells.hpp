@@ -133,9 +133,11 @@ struct CellJudge {
 
   [[nodiscard]] IQGREP_SHARED Side side(int row, Range range, float own_least) const {
     const CellSummary* own = row_cells(row);
+    const float per_own_least = 1 / greater(own_least, 1e-37F);
     Side total;
+    IQGREP_UNROLL_ON_GPU(8)  // One thread sums a side, so its loads must overlap.
     for (int i = range.begin; i < range.end; ++i) {
-      const float ratio = own_least > 0 ? lesser(energies[i].least / own_least, 1e15F) : 0;
+      const float ratio = lesser(energies[i].least * per_own_least, 1e15F);
       total.live += energies[i].live;
       total.sum += own[i].sum;
       total.sum_at_own_energy += own[i].sum * ratio * ratio;

@@ -18,8 +18,9 @@ struct Pass {
   float scale = 1;  ///< The power of two that brings the largest remaining component near 1.
 
   /// The factor 2 keeps a sample whose window was rounded to just under the ceiling.
+  [[nodiscard]] IQGREP_SHARED bool admits(float component) const { return component < 2 * ceiling; }
   [[nodiscard]] IQGREP_SHARED Complex admit(Complex sample) const {
-    const bool admitted = largest_component(sample) < 2 * ceiling;
+    const bool admitted = admits(largest_component(sample));
     return {admitted ? sample.re : 0, admitted ? sample.im : 0};
   }
 

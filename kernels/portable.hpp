@@ -9,6 +9,13 @@
 #define IQGREP_SHARED inline __attribute__((always_inline))
 #endif
 
+#ifdef __CUDA_ARCH__
+#define IQGREP_PRAGMA(text) _Pragma(#text)
+#define IQGREP_UNROLL_ON_GPU(times) IQGREP_PRAGMA(unroll times)
+#else
+#define IQGREP_UNROLL_ON_GPU(times)
+#endif
+
 /// Compiles a host function for each x86 vector width; the loader picks one. NEON needs no choice.
 #if !defined(__x86_64__) || defined(__clang__) || defined(__SANITIZE_THREAD__)
 #define IQGREP_VECTORISED
@@ -37,7 +44,7 @@ IQGREP_SHARED float power(Complex a) { return a.re * a.re + a.im * a.im; }
 
 /// a + b c, in four fused multiply-adds.
 IQGREP_SHARED Complex multiply_add(Complex a, Complex b, Complex c) {
-  return {a.re + b.re * c.re - b.im * c.im, a.im + b.re * c.im + b.im * c.re};
+  return {a.re - b.im * c.im + b.re * c.re, a.im + b.re * c.im + b.im * c.re};
 }
 
 template <class T>

@@ -79,7 +79,10 @@ class CudaBackend : public Backend {
   StageTimes take_stage_times() override { return std::exchange(times_, {}); }
 
   const std::byte* stored_samples(int slot, std::span<const Range> needed) override {
-    return lanes_[slot].stored_samples(needed);
+    const Stopwatch stopwatch;
+    const std::byte* stored = lanes_[slot].stored_samples(needed);
+    if (engine_.time_stages) add_time(times_, "fetch", stopwatch.seconds());
+    return stored;
   }
 
   void abandon() noexcept override {

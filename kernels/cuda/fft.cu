@@ -52,7 +52,7 @@ __global__ void find_largest(SliceJob job, Term* terms) {
   for_each_point(term.lags + job.slice.length - 1, [&](int i, int) {
     largest = greater(largest, largest_component(pass.admit(job.sample(term.first_sample + i))));
   });
-  largest = across_lanes(largest, kWarp, Greater());
+  largest = across_warp(largest, Greater());
   // Floats that are not negative sort as their bits do.
   if (threadIdx.x % kWarp == 0) atomicMax(reinterpret_cast<int*>(&term.largest), __float_as_int(largest));
 }

@@ -119,33 +119,51 @@ struct alignas(16) Exchange {
   Complex rows[kRadix][kRadix * kPitch];
 };
 
-/// A thread's twiddles for the second and third stage.
-struct ThreadTwiddles {
-  Twiddles inner;
-  Twiddles outer;
+/// The twiddles of the second and third stage, laid out so that a warp reads them together.
+struct TwiddleTable {
+  Pair inner[4][kRadix];
+  Pair outer[4][kFftThreads];
 
-  __device__ static ThreadTwiddles of(int thread) {
-    return {Twiddles::of(static_cast<float>(thread % kRadix) / 256), Twiddles::of(static_cast<float>(thread) / 4096)};
+  /// By one block.
+  __device__ void fill() {
+    const int thread = threadIdx.x;
+    const Twiddles own_inner = Twiddles::of(static_cast<float>(thread) / 256);
+    const Twiddles own_outer = Twiddles::of(static_cast<float>(thread) / 4096);
+    for (int i = 0; i < 4; ++i) {
+      if (thread < kRadix) inner[i][thread] = {own_inner.factors[2 * i], own_inner.factors[2 * i + 1]};
+      outer[i][thread] = {own_outer.factors[2 * i], own_outer.factors[2 * i + 1]};
+    }
+  }
+
+  template <int kColumns>
+  __device__ static Twiddles read(const Pair (&table)[4][kColumns]) {
+    Twiddles twiddles;
+#pragma unroll
+    for (int i = 0; i < 4; ++i) {
+      const Pair pair = table[i][threadIdx.x % kColumns];
+      twiddles.factors[2 * i] = pair.first;
+      twiddles.factors[2 * i + 1] = pair.second;
+    }
+    return twiddles;
   }
 };
 
-/// Each transform begins by writing to the exchange, so a barrier must come between one and the next.
 class Fft4096 {
  public:
-  __device__ Fft4096(Exchange& exchange, const ThreadTwiddles& twiddles)
-      : exchange_(exchange), own_(exchange.rows[threadIdx.x / kRadix]), lane_(threadIdx.x % kRadix), twiddles_(twiddles) {}
+  __device__ Fft4096(Exchange& exchange, const TwiddleTable& table)
+      : exchange_(exchange), own_(exchange.rows[threadIdx.x / kRadix]), lane_(threadIdx.x % kRadix), inner_(TwiddleTable::read(table.inner)), outer_(TwiddleTable::read(table.outer)) {}
 
-  /// From samples[n1] = x[thread + 256 n1] to this thread's 16 bins. Has one barrier.
+  /// From samples[n1] = x[thread + 256 n1] to this thread's 16 bins. Has one barrier, and needs one before it.
   __device__ __forceinline__ void forward(const Points& samples, Points& v) const {
 #pragma unroll
     for (int n1 = 0; n1 < kRadix; ++n1) v[reversed(n1)] = conj(samples[n1]);
-    radix16_backwards(v, twiddles_.outer);
+    radix16_backwards(v, outer_);
 #pragma unroll
     for (int k1 = 0; k1 < kRadix; ++k1) exchange_.rows[k1][threadIdx.x] = v[k1];
     __syncthreads();
 #pragma unroll
     for (int n2 = 0; n2 < kRadix; ++n2) v[reversed(n2)] = own_[n2 * kRadix + lane_];
-    radix16_backwards(v, twiddles_.inner);
+    radix16_backwards(v, inner_);
     __syncwarp();
 #pragma unroll
     for (int k2 = 0; k2 < kRadix; k2 += 2) own_pairs()[k2 / 2] = {v[k2], v[k2 + 1]};
@@ -157,14 +175,18 @@ class Fft4096 {
     for (int k3 = 0; k3 < kRadix; ++k3) v[k3] = conj(v[k3]);
   }
 
-  /// The unscaled inverse of `spectrum` times `v`. Leaves time thread + 256 n1 in v[reversed(n1)]. Has one barrier.
-  __device__ __forceinline__ void inverse_of_product(const Points& spectrum, Points& v) const {
+  // The unscaled inverse of `spectrum` times `v`, in three stages. The caller puts a barrier between each two.
+  __device__ __forceinline__ static void first_stage(const Points& spectrum, Points& v) {
 #pragma unroll
     for (int k3 = 0; k3 < kRadix / 2; ++k3) {  // Half of the products fold into the first round.
       v[k3] = v[k3] * spectrum[k3];
       join(v[k3], v[k3 + 8], spectrum[k3 + 8], v[k3 + 8]);
     }
     radix16(v, NoTwiddles(), 1);
+  }
+
+  /// Afterwards `v` is free.
+  __device__ __forceinline__ void second_stage(Points& v) const {
 #pragma unroll
     for (int n3 = 0; n3 < kRadix; ++n3) own_[n3 * Exchange::kPitch + lane_] = v[reversed(n3)];
     __syncwarp();
@@ -175,13 +197,16 @@ class Fft4096 {
       v[k2 + 1] = pair.second;
     }
     __syncwarp();
-    radix16(v, twiddles_.inner);
+    radix16(v, inner_);
 #pragma unroll
     for (int n2 = 0; n2 < kRadix; ++n2) own_[n2 * kRadix + lane_] = v[reversed(n2)];
-    __syncthreads();
+  }
+
+  /// Leaves time thread + 256 n1 in v[reversed(n1)].
+  __device__ __forceinline__ void third_stage(Points& v) const {
 #pragma unroll
     for (int k1 = 0; k1 < kRadix; ++k1) v[k1] = exchange_.rows[k1][threadIdx.x];
-    radix16(v, twiddles_.outer);
+    radix16(v, outer_);
   }
 
  private:
@@ -190,7 +215,8 @@ class Fft4096 {
   Exchange& exchange_;
   Complex* own_;
   int lane_;
-  ThreadTwiddles twiddles_;
+  Twiddles inner_;
+  Twiddles outer_;
 };
 
 }  // namespace iqgrep::cuda

@@ -27,12 +27,12 @@ struct Lesser {
   }
 };
 
-/// Combines each aligned group of `lanes` lanes, a power of two, and gives all of them the result.
+/// Gives every lane the result.
 template <class T, class Operator>
-__device__ __forceinline__ T across_lanes(T value, int lanes, Operator combine) {
+__device__ __forceinline__ T across_warp(T value, Operator combine) {
 #pragma unroll
   for (int distance = 1; distance < kWarp; distance *= 2) {
-    if (distance < lanes) value = combine(value, __shfl_xor_sync(kAllLanes, value, distance));
+    value = combine(value, __shfl_xor_sync(kAllLanes, value, distance));
   }
   return value;
 }

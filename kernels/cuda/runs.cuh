@@ -47,7 +47,8 @@ struct alignas(16) Regrouper {
   }
 
   /// A second layout of the same memory, for reading from any start.
-  __device__ float& padded(int point) { return values[point + point / kRun]; }
+  __device__ float& padded(unsigned point) { return values[point + point / kRun]; }
+  __device__ void put_padded(int n1, float value) { (&padded(threadIdx.x))[n1 * (kFftThreads + kFftThreads / kRun)] = value; }
 };
 
 /// Sums of whole runs, each warp's from its start and to its end.
@@ -72,13 +73,15 @@ struct RunSums {
     falling[threadIdx.x] = down;
   }
 
-  __device__ __forceinline__ float over(int first, int last) const {
+  __device__ __forceinline__ float over(unsigned first, unsigned last) const {
     float sum = 0;
     if (first / kWarp >= last / kWarp) {
-      for (int run = first; run <= last; ++run) sum += own[run];
+#pragma unroll 1
+      for (unsigned run = first; run <= last; ++run) sum += own[run];
       return sum;
     }
-    for (int warp = first / kWarp + 1; warp < last / kWarp; ++warp) sum += falling[warp * kWarp];
+#pragma unroll 1
+    for (unsigned warp = first / kWarp + 1; warp < last / kWarp; ++warp) sum += falling[warp * kWarp];
     return falling[first] + sum + rising[last];
   }
 };
@@ -98,6 +101,7 @@ __device__ __forceinline__ void run_energies(Regrouper& powers, RunSums& sums, i
   if (length < kRun) {
 #pragma unroll
     for (int i = 0; i < kRun; ++i) energies[i] = 0;
+#pragma unroll 1
     for (int k = 0; k < length; ++k) {
 #pragma unroll
       for (int i = 0; i < kRun; ++i) energies[i] += powers.padded(first + k + i);
@@ -108,11 +112,12 @@ __device__ __forceinline__ void run_energies(Regrouper& powers, RunSums& sums, i
   const int odd = length % kRun;
   const float* beyond = &powers.padded(first + whole * kRun);
   float rest = sums.over(threadIdx.x + 1, threadIdx.x + whole - 1);
+#pragma unroll 1
   for (int k = 0; k < odd; ++k) rest += beyond[k];
 #pragma unroll
   for (int i = 0; i < kRun; ++i) {
     energies[i] += rest;
-    if (i + 1 < kRun) rest += beyond[odd + i + (odd + i) / kRun];
+    if (i + 1 < kRun) rest += (odd + i < kRun ? beyond + odd : beyond + odd + 1)[i];
   }
 }
 

@@ -22,6 +22,7 @@ struct Releaser {
   void operator()(auto* resource) const { static_cast<void>(kRelease(resource)); }
 };
 
+/// Of the highest priority, so that a long kernel can be launched below the others.
 class Stream {
  public:
   Stream();

@@ -102,7 +102,7 @@ TEST_P(Scores, AreTheSameInSlicesAndSmallBlocks) {
   Engine cramped = GetParam();
   cramped.block_size = 1;
   cramped.threads = 1;
-  cramped.memory_limit = (GetParam().backend == Processor::kCpu ? 12 : 64) << 20;
+  cramped.memory_limit = (GetParam().backend == Processor::kCpu ? 12 : GetParam().method == Method::kFft ? 80 : 24) << 20;
   const auto roomy_rows = scores(x, search);
   const auto cramped_rows = scores(x, search, cramped);
   for (std::size_t row = 0; row < roomy_rows.size(); ++row) {
