@@ -66,7 +66,7 @@ class ScanRun {
     bool trouble = false;
     for (const Path& path : settings_.input.paths) {
       try {
-        scan(open_recording(path, settings_.input.read, engine_.threads.value_or(available_cores())));
+        scan(open_recording(path, settings_.input.read, engine_.thread_count()));
         outputs_.keep_recording();
       } catch (const OutputError&) {
         throw;

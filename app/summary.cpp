@@ -14,6 +14,10 @@ std::string counted(std::int64_t count, std::string_view noun) {
 
 }  // namespace
 
+void log_stages(const StageTimes& stages) {
+  for (const auto& [stage, seconds] : stages) spdlog::debug("stage {:<24} {:10.3f} ms", stage, seconds * 1e3);
+}
+
 Summary::Summary(const std::vector<SearchSettings>& searches)
     : searches_(searches), outcomes_(searches.size()) {}
 
@@ -51,14 +55,7 @@ void Summary::add_recording(const Report& report, std::optional<double> rate_hz)
   samples_ += report.samples;
   if (!rate_hz) duration_s_.reset();
   if (duration_s_) *duration_s_ += static_cast<double>(report.samples) / *rate_hz;
-  for (const StageTime& time : report.stages) {
-    const auto known = std::ranges::find(stages_, time.stage, &StageTime::stage);
-    if (known == stages_.end()) {
-      stages_.push_back(time);
-    } else {
-      known->seconds += time.seconds;
-    }
-  }
+  for (const auto& [stage, seconds] : report.stages) add_time(stages_, stage, seconds);
 }
 
 bool Summary::found_any() const {
@@ -66,16 +63,14 @@ bool Summary::found_any() const {
 }
 
 void Summary::log() const {
-  for (const StageTime& time : stages_)
-    spdlog::debug("stage {:<24} {:10.3f} ms", time.stage, time.seconds * 1e3);
+  log_stages(stages_);
 
   std::int64_t templates = 0;
   for (const SearchSettings& search : searches_) templates += std::ssize(search.templates);
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - began_;
   spdlog::info("searched {}{} of {} for {} in {} ({}; method {}) in {:.2f} s", counted(samples_, "sample"),
                duration_s_ ? fmt::format(" ({:.6g} s)", *duration_s_) : "", counted(recordings_, "recording"),
                counted(templates, "template"), counted(rows_, "row"), hardware_, fmt::join(methods_, " and "),
-               elapsed.count());
+               stopwatch_.seconds());
   for (std::size_t search = 0; search < searches_.size(); ++search)
     log_outcome(searches_[search], outcomes_[search]);
 }

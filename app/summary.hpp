@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <map>
 #include <optional>
 #include <set>
@@ -12,6 +11,9 @@
 #include "dsp/scanner.hpp"
 
 namespace iqgrep {
+
+/// Shown with --verbose.
+void log_stages(const StageTimes& stages);
 
 /// Gathers what a run searched and found, for its closing lines.
 class Summary {
@@ -43,7 +45,7 @@ class Summary {
   void log_outcome(const SearchSettings& search, const Outcome& outcome) const;
 
   const std::vector<SearchSettings>& searches_;
-  std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
+  Stopwatch stopwatch_;
   std::vector<Outcome> outcomes_;  ///< By search.
   int recordings_ = 0;
   std::int64_t samples_ = 0;

@@ -26,7 +26,7 @@ struct Candidate {
 };
 
 /// A measured candidate.
-struct Hit {
+struct Measurement {
   Detection detection;
   double judged_score = 0;  ///< Its score before refinement, which is what thresholds and guards compare.
   bool passed = false;

@@ -15,10 +15,11 @@ auto output_order(const Detection& detection) {
 }  // namespace
 
 Decider::Tables::Tables(const SearchPlan& plan, int threads) : footprints(plan, threads) {
-  for (const TemplatePlan& waveform : plan.templates) replicas.emplace_back(waveform.taps);
+  for (const TemplatePlan& waveform : plan.templates) replicas.emplace_back(waveform.taps, waveform.tile);
 }
 
-Decider::Decider(const std::vector<SearchPlan>& plans, const Workload& workload, Backend& backend, int threads)
+Decider::Decider(const std::vector<SearchPlan>& plans, const Workload& workload, Backend& backend,
+                 int threads)
     : plans_(plans), workload_(workload), backend_(backend), measurers_(threads) {
   for (const SearchPlan& plan : plans) {
     tables_.emplace_back(plan, threads);
@@ -108,9 +109,11 @@ void Decider::select(int search, const Step& step, const Findings& findings) {
     const auto last = std::ranges::upper_bound(first, candidates_.end(), first->dwell, {}, &Candidate::dwell);
     for (const Candidate& survivor : drop_side_peaks({first, last}, plan, tables_[search].footprints)) {
       const Sweep& sweep = step.block.sweeps[survivor.sweep];
-      const int tile = sweep.dwells.piece_of({survivor.dwell, survivor.first_lag}, plan.templates[survivor.waveform].tile);
+      const int tile =
+          sweep.dwells.piece_of({survivor.dwell, survivor.first_lag}, plan.templates[survivor.waveform].tile);
       if (!sweep.owned.contains(tile)) continue;
-      specimens_.push_back({&plan, &tables_[search].replicas[survivor.waveform], survivor, sweep.dwells, findings.dc[search]});
+      specimens_.push_back(
+          {&plan, &tables_[search].replicas[survivor.waveform], survivor, sweep.dwells, findings.dc[search]});
     }
     first = last;
   }
@@ -135,8 +138,8 @@ void Decider::measure(int slot) {
 
 void Decider::settle(int search, Range specimens, std::int64_t complete_to) {
   const SearchPlan& plan = plans_[search];
-  std::vector<Hit> passed;
-  std::vector<Hit> of_dwell;
+  std::vector<Measurement> passed;
+  std::vector<Measurement> of_dwell;
   for (int i = specimens.begin; i < specimens.end; ++i) {
     hits_[i].detection.search = search;
     if (hits_[i].passed) {

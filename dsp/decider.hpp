@@ -11,7 +11,8 @@
 
 namespace iqgrep {
 
-/// Turns lit cells into detections in `sample` order: side peaks, measuring, the guard. It knows no processor.
+/// Turns lit cells into detections in `sample` order: side peaks, measuring, the guard. It knows no
+/// processor.
 class Decider {
  public:
   Decider(const std::vector<SearchPlan>& plans, const Workload& workload, Backend& backend, int threads);
@@ -57,7 +58,7 @@ class Decider {
   std::vector<Candidate> candidates_;
   std::vector<Specimen> specimens_;
   std::vector<Range> needed_;
-  std::vector<Hit> hits_;          ///< One per specimen.
+  std::vector<Measurement> hits_;   ///< One per specimen.
   std::vector<Detection> waiting_;  ///< Certain, but another search may still find an earlier one.
   std::vector<Detection> ready_;
 };

@@ -17,7 +17,8 @@ class Feed {
  public:
   virtual ~Feed() = default;
 
-  /// The next step, or null: at the stream's end, or if none is ready and `wait` is false. Waiting needs a free slot.
+  /// The next step, or null: at the stream's end, or if none is ready and `wait` is false. Waiting needs a
+  /// free slot.
   virtual Step* next(bool wait) = 0;
   /// Frees the oldest step's slot.
   virtual void release() = 0;
@@ -40,8 +41,8 @@ class ResidentFeed : public Feed {
   std::size_t released_ = 0;
 };
 
-/// Reads a source into the back end's slots on a thread of its own, which has the schedule to itself. It touches a
-/// slot only between that slot's release and its next step, as managed memory on a Jetson demands.
+/// Reads a source into the back end's slots on a thread of its own, which has the schedule to itself. It
+/// touches a slot only between that slot's release and its next step, as managed memory on a Jetson demands.
 class ReadingFeed : public Feed {
  public:
   ReadingFeed(Schedule& schedule, const Workload& workload, Source& source, Backend& backend);

@@ -1,6 +1,7 @@
 #include "dsp/footprints.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "dsp/planes.hpp"
@@ -35,6 +36,11 @@ std::vector<double> overlap_energies(const Signal& cause, int length) {
 
 }  // namespace
 
+Footprints::Footprints(const SearchPlan& plan, int threads)
+    : plan_(plan),
+      threads_(threads),
+      page_rows_(static_cast<int>(std::bit_floor(std::clamp(2U * threads, 4U, 32U)))) {}
+
 float Footprints::at(int cause, int victim, std::int64_t lags, double offset) {
   const TemplatePlan& plan = plan_.templates[victim];
   const Table table(plan_.templates[cause], plan);
@@ -43,41 +49,38 @@ float Footprints::at(int cause, int victim, std::int64_t lags, double offset) {
   const std::int64_t row = std::llrint(offset / table.step);
   float most = 0;
   for (std::int64_t near = row - 1; near <= row + 1; ++near) {
-    auto found = rows_.find({cause, victim, near});
-    if (found == rows_.end()) {
-      tabulate(cause, victim, near);
-      found = rows_.find({cause, victim, near});
-    }
-    most = std::max(most, found->second[tile]);
+    const std::int64_t within = near & (page_rows_ - 1);
+    most = std::max(most, page({cause, victim, near - within})[within * table.tiles + tile]);
   }
   return most;
 }
 
-void Footprints::tabulate(int cause, int victim, std::int64_t row) {
+const Footprints::Page& Footprints::page(Key key) {
   constexpr std::size_t kMostBytes = 64 << 20;
-  constexpr double kSilence = 1e-22;  // Below this energy a float64 FFT gives only rounding noise.
+  if (const auto found = pages_.find(key); found != pages_.end()) return found->second;
   if (bytes_ > kMostBytes) {
-    rows_.clear();
+    pages_.clear();
     bytes_ = 0;
   }
-  // Neighbouring rows are mostly wanted next, and idle threads make them for nothing.
-  std::vector<std::int64_t> missing;
-  const int reach = std::max(threads_ / 2, 1);
-  for (std::int64_t near = row + 1 - reach; near <= row + 1 + reach; ++near) {
-    if (!rows_.contains({cause, victim, near})) missing.push_back(near);
-  }
+  const Page& made = pages_[key] = tabulate(key);
+  bytes_ += sizeof(*pages_.begin()) + made.size() * sizeof(float);
+  return made;
+}
 
+Footprints::Page Footprints::tabulate(Key key) const {
+  constexpr double kSilence = 1e-22;  // Below this energy a float64 FFT gives only rounding noise.
+  const int cause = std::get<0>(key);
+  const int victim = std::get<1>(key);
   const TemplatePlan& plan = plan_.templates[victim];
   const Table table(plan_.templates[cause], plan);
   const std::vector<double> energies = overlap_energies(plan_.templates[cause].taps, plan.length());
   const Signal alone = spectrum_of(plan_.templates[cause].taps, energies.size());
-  std::vector<Peaks> made(missing.size(), Peaks(table.tiles));
-  parallel_for(missing.size(), threads_, [&](std::size_t i, int /*worker*/) {
+  Page made(static_cast<std::size_t>(page_rows_) * table.tiles);
+  parallel_for(page_rows_, threads_, [&](std::size_t i, int /*worker*/) {
     Planes replica(plan.taps);
-    shift_frequency(replica.view(), static_cast<double>(missing[i]) * table.step, replica);
-    Signal product = spectrum_of(replica.signal(), alone.size());
-    for (std::size_t k = 0; k < product.size(); ++k) product[k] = alone[k] * std::conj(product[k]);
-    const Signal correlation = signal_of(product);
+    shift_frequency(replica.view(), static_cast<double>(std::get<2>(key) + static_cast<int>(i)) * table.step,
+                    replica);
+    const Signal correlation = circular_correlation(alone, spectrum_of(replica.signal(), alone.size()));
 
     std::vector<double> peaks(table.tiles);
     for (int window = 0; window < std::ssize(energies); ++window) {
@@ -87,14 +90,12 @@ void Footprints::tabulate(int cause, int victim, std::int64_t row) {
       peak = std::max(peak, std::norm(correlation[lag & (correlation.size() - 1)]) / energies[window]);
     }
     for (int tile = 0; tile < table.tiles; ++tile) {
-      made[i][tile] = static_cast<float>(*std::max_element(peaks.begin() + std::max(tile - table.echo_tiles, 0),
-                                                           peaks.begin() + std::min(tile + table.echo_tiles + 1, table.tiles)));
+      made[i * table.tiles + tile] = static_cast<float>(
+          *std::max_element(peaks.begin() + std::max(tile - table.echo_tiles, 0),
+                            peaks.begin() + std::min(tile + table.echo_tiles + 1, table.tiles)));
     }
   });
-  for (std::size_t i = 0; i < missing.size(); ++i) {
-    bytes_ += sizeof(*rows_.begin()) + table.tiles * sizeof(float);
-    rows_[{cause, victim, missing[i]}] = std::move(made[i]);
-  }
+  return made;
 }
 
 }  // namespace iqgrep

@@ -28,6 +28,13 @@ Signal signal_of(const Signal& spectrum) {
   return signal;
 }
 
-std::complex<double> phasor(double turns) { return std::polar(1.0, 2 * std::numbers::pi * (turns - std::rint(turns))); }
+Signal circular_correlation(Signal x, const Signal& h) {
+  for (std::size_t k = 0; k < x.size(); ++k) x[k] *= std::conj(h[k]);
+  return signal_of(x);
+}
+
+std::complex<double> phasor(double turns) {
+  return std::polar(1.0, 2 * std::numbers::pi * (turns - std::rint(turns)));
+}
 
 }  // namespace iqgrep

@@ -4,7 +4,8 @@
 #include <cstddef>
 #include <vector>
 
-// Float64 transforms for planning and refinement. They are the same whichever back end searches, and need no FFTW.
+// Float64 transforms for planning and refinement. They are the same whichever back end searches, and need no
+// FFTW.
 
 namespace iqgrep {
 
@@ -13,6 +14,8 @@ using Signal = std::vector<std::complex<double>>;
 /// The transform of `signal`, padded with zeros to the first power of two from `least_size` on.
 Signal spectrum_of(Signal signal, std::size_t least_size);
 Signal signal_of(const Signal& spectrum);
+/// c[n] = sum of x[n + k] conj(h[k]), with n + k wrapping round, from two spectra of one size.
+Signal circular_correlation(Signal x, const Signal& h);
 
 /// exp(2 pi j turns)
 std::complex<double> phasor(double turns);

@@ -6,7 +6,8 @@
 namespace iqgrep {
 namespace {
 
-/// The first index of `range` for which `holds` is false. It must be true for all before that one, and no others.
+/// The first index of `range` for which `holds` is false. It must be true for all before that one, and no
+/// others.
 template <class Predicate>
 std::int64_t first_failing(Stretch range, Predicate holds) {
   while (!range.empty()) {
@@ -21,7 +22,9 @@ Stretch widened(Stretch stretch, std::int64_t reach) {
 }
 
 /// Cells are ranked by their tile's centre, hence the spare tile.
-std::int64_t decision_reach(const SearchPlan& plan) { return kRounds * plan.side_peak_reach + plan.widest_tile; }
+std::int64_t decision_reach(const SearchPlan& plan) {
+  return kRounds * plan.side_peak_reach + plan.widest_tile;
+}
 
 /// From a dwell's start to the end of its lags in one repeat.
 std::int64_t lags_through(const Dwells& dwells, std::int64_t repeat) {
@@ -29,7 +32,9 @@ std::int64_t lags_through(const Dwells& dwells, std::int64_t repeat) {
 }
 
 Dwells whole_dwells(const SearchPlan& plan) {
-  return {.period = plan.settings.integration->period, .repeats = plan.repeats(), .lags = plan.banks[0].bank.dwell_lags};
+  return {.period = plan.settings.integration->period,
+          .repeats = plan.repeats(),
+          .lags = plan.banks[0].bank.dwell_lags};
 }
 
 }  // namespace
@@ -42,22 +47,24 @@ Grid::Grid(const SearchPlan& plan, std::int64_t length) : plan_(&plan), length_(
     return;
   }
   dwells_ = whole_dwells(plan);
-  const auto too_many = static_cast<std::int64_t>(static_cast<double>(lags) / dwells_.period) / dwells_.repeats + 2;
+  const auto too_many =
+      static_cast<std::int64_t>(static_cast<double>(lags) / dwells_.period) / dwells_.repeats + 2;
   units_ = first_failing({0, too_many}, [&](std::int64_t dwell) {
     return dwells_.start(dwell) + lags_through(dwells_, dwells_.repeats - 1) <= lags;
   });
   if (units_ > 0) return;
   // An incomplete dwell is dropped, unless it is the only one: then it takes the repeats that fit.
   units_ = 1;
-  dwells_.repeats = static_cast<int>(
-      first_failing({1, dwells_.repeats}, [&](std::int64_t repeat) { return lags_through(dwells_, repeat) <= lags; }));
+  dwells_.repeats = static_cast<int>(first_failing(
+      {1, dwells_.repeats}, [&](std::int64_t repeat) { return lags_through(dwells_, repeat) <= lags; }));
   dwells_.lags = static_cast<int>(std::min<std::int64_t>(dwells_.lags, lags));
 }
 
 std::int64_t Grid::widest_need(const SearchPlan& plan) {
   std::int64_t lags = 0;
   for (const BankPlan& bank : plan.banks) {
-    lags = std::max(lags, plan.widest_tile + 2 * (decision_reach(plan) + bank.level_reach + bank.bank.layout.hop));
+    lags = std::max(lags,
+                    plan.widest_tile + 2 * (decision_reach(plan) + bank.level_reach + bank.bank.layout.hop));
   }
   if (plan.settings.integration) lags = lags_through(whole_dwells(plan), plan.repeats() - 1);
   return lags + plan.longest + 2 * plan.dc.group();
@@ -82,7 +89,8 @@ std::int64_t Grid::unit_from(std::int64_t sample) const {
 }
 
 Stretch Grid::units_over(Stretch samples) const {
-  return {unit_from(samples.begin - (integrates() ? dwells_.lags : plan_->widest_tile) + 1), unit_from(samples.end)};
+  return {unit_from(samples.begin - (integrates() ? dwells_.lags : plan_->widest_tile) + 1),
+          unit_from(samples.end)};
 }
 
 Stretch Grid::columns_of(Stretch samples) const {
@@ -118,7 +126,9 @@ Stretch Grid::samples_for(Stretch units) const {
 }
 
 std::int64_t Grid::decidable(Stretch units, std::int64_t end) const {
-  return first_failing(units, [&](std::int64_t unit) { return samples_for({units.begin, unit + 1}).end <= end; });
+  return first_failing(units, [&](std::int64_t unit) {
+    return samples_for({units.begin, unit + 1}).end <= end;
+  });
 }
 
 std::optional<Sweep> Grid::sweep(const BankPlan& bank, Stretch units, std::int64_t first) const {

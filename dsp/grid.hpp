@@ -9,9 +9,9 @@ namespace iqgrep {
 /// No stream is this long, and positions near it still add up without overflow.
 constexpr std::int64_t kEndless = std::int64_t{1} << 52;
 
-/// Where one search's work lies in a stream. The work comes in units: dwells with integration, otherwise the widest
-/// tiles. Everything is counted from the stream's start, and units are decided from a bounded stretch around them, so
-/// that blocks and shards cannot change a result.
+/// Where one search's work lies in a stream. The work comes in units: dwells with integration, otherwise the
+/// widest tiles. Everything is counted from the stream's start, and units are decided from a bounded stretch
+/// around them, so that blocks and shards cannot change a result.
 class Grid {
  public:
   /// `length` is kEndless until the stream's end is known.

@@ -9,20 +9,23 @@
 namespace iqgrep {
 namespace {
 
-std::int64_t guard_of(const SearchPlan& plan) { return std::min(plan.settings.guard.value_or(0), kEndless / 16); }
+std::int64_t guard_of(const SearchPlan& plan) {
+  return std::min(plan.settings.guard.value_or(0), kEndless / 16);
+}
 
 /// Hits that hide whatever of their template lies within the guard.
 class Cover {
  public:
   explicit Cover(const SearchPlan& plan) : plan_(plan) {}
 
-  void add(const Hit& hit) { places_.emplace(hit.detection.waveform, hit.detection.sample); }
+  void add(const Measurement& hit) { places_.emplace(hit.detection.waveform, hit.detection.sample); }
 
-  [[nodiscard]] bool hides(const Hit& hit) const {
+  [[nodiscard]] bool hides(const Measurement& hit) const {
     return std::ranges::any_of(plan_.wraps, [&](std::int64_t wrap) {
       const std::int64_t sample = hit.detection.sample + wrap;
       const auto nearest = places_.lower_bound({hit.detection.waveform, sample - guard_of(plan_)});
-      return nearest != places_.end() && *nearest <= std::pair(hit.detection.waveform, sample + guard_of(plan_));
+      return nearest != places_.end() &&
+             *nearest <= std::pair(hit.detection.waveform, sample + guard_of(plan_));
     });
   }
 
@@ -37,36 +40,37 @@ std::int64_t guard_reach(const SearchPlan& plan) {
   return plan.settings.integration ? 0 : (2 * kRounds - 1) * guard_of(plan);
 }
 
-std::vector<Hit> apply_guard(std::span<const Hit> hits, const SearchPlan& plan) {
-  std::vector<Hit> undecided(hits.begin(), hits.end());
+std::vector<Measurement> apply_guard(std::span<const Measurement> hits, const SearchPlan& plan) {
+  std::vector<Measurement> undecided(hits.begin(), hits.end());
   if (!plan.settings.guard) return undecided;
-  std::ranges::sort(undecided, {}, &Hit::rank);
-  std::vector<Hit> kept;
+  std::ranges::sort(undecided, {}, &Measurement::rank);
+  std::vector<Measurement> kept;
   for (int round = 0; round < kRounds; ++round) {
     Cover stronger(plan);
     Cover winners(plan);
-    for (const Hit& hit : undecided) {
+    for (const Measurement& hit : undecided) {
       if (!stronger.hides(hit)) {
         kept.push_back(hit);
         winners.add(hit);
       }
       stronger.add(hit);
     }
-    std::erase_if(undecided, [&](const Hit& hit) { return winners.hides(hit); });
+    std::erase_if(undecided, [&](const Measurement& hit) { return winners.hides(hit); });
   }
   return kept;
 }
 
-void StreamingGuard::push(std::span<const Hit> hits, std::int64_t complete_to, std::vector<Detection>& detections) {
+void StreamingGuard::push(std::span<const Measurement> hits, std::int64_t complete_to,
+                          std::vector<Detection>& detections) {
   const std::int64_t reach = guard_reach(*plan_);
   const Stretch certain{settled_to_, std::max(complete_to - reach, settled_to_)};
   recent_.insert(recent_.end(), hits.begin(), hits.end());
   if (certain.empty()) return;
-  for (const Hit& hit : plan_->settings.integration ? recent_ : apply_guard(recent_, *plan_)) {
+  for (const Measurement& hit : plan_->settings.integration ? recent_ : apply_guard(recent_, *plan_)) {
     if (certain.contains(hit.detection.sample)) detections.push_back(hit.detection);
   }
   settled_to_ = certain.end;
-  std::erase_if(recent_, [&](const Hit& hit) { return hit.detection.sample < settled_to_ - reach; });
+  std::erase_if(recent_, [&](const Measurement& hit) { return hit.detection.sample < settled_to_ - reach; });
 }
 
 }  // namespace iqgrep

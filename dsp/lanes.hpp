@@ -10,8 +10,8 @@
 
 namespace iqgrep {
 
-/// `kCount` sums over the indices from `begin` to `end`, `kWidth` at a time and in an order that alignment cannot
-/// change. `add(at, sums)` adds to each of `sums`; `at(array)` gives that array's current values.
+/// `kCount` sums over the indices from `begin` to `end`, `kWidth` at a time and in an order that alignment
+/// cannot change. `add(at, sums)` adds to each of `sums`; `at(array)` gives that array's current values.
 template <int kCount, int kWidth = 4, class Add>
 IQGREP_SHARED std::array<double, kCount> sum_in_lanes(int begin, int end, Add add) {
   constexpr int kLanes = 4;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "dsp/residue.hpp"
+#include "dsp/rivals.hpp"
 
 namespace iqgrep {
 namespace {
@@ -14,7 +15,8 @@ namespace {
 /// A gain below this share of a score is rounding.
 constexpr double kRounding = 1e-12;
 
-IQGREP_VECTORISED void widen(const Complex* samples, int count, double* __restrict re, double* __restrict im) {
+IQGREP_VECTORISED void widen(const Complex* samples, int count, double* __restrict re,
+                             double* __restrict im) {
   for (int i = 0; i < count; ++i) {
     re[i] = samples[i].re;
     im[i] = samples[i].im;
@@ -23,16 +25,18 @@ IQGREP_VECTORISED void widen(const Complex* samples, int count, double* __restri
 
 double decibels(double ratio) { return 10 * std::log10(std::max(ratio, 1e-300)); }
 
-/// Windows start on whole samples, so with a fractional period the repeats lie this much later in them, on average.
+/// Windows start on whole samples, so with a fractional period the repeats lie this much later in them, on
+/// average.
 double mean_lateness(const Dwells& dwells) {
   double sum = 0;
-  for (int repeat = 0; repeat < dwells.repeats; ++repeat) sum += repeat * dwells.period - dwells.shift(repeat);
+  for (int repeat = 0; repeat < dwells.repeats; ++repeat)
+    sum += repeat * dwells.period - dwells.shift(repeat);
   return sum / dwells.repeats;
 }
 
 }  // namespace
 
-Hit Measurer::measure(const Specimen& specimen, const std::byte* stored, SampleFormat format) {
+Measurement Measurer::measure(const Specimen& specimen, const std::byte* stored, SampleFormat format) {
   constexpr int kPartsPerWindow = 32;
   const Candidate& cell = specimen.candidate;
   const Search& search = specimen.plan->settings;
@@ -42,13 +46,15 @@ Hit Measurer::measure(const Specimen& specimen, const std::byte* stored, SampleF
   parts_ = divide_up(length_, part_);
   load(stored, format);
 
-  const auto in_range = [&](double offset) { return std::clamp(offset, search.offsets.low, search.offsets.high); };
+  const auto in_range = [&](double offset) {
+    return std::clamp(offset, search.offsets.low, search.offsets.high);
+  };
   const double reach = specimen.waveform().between_rows;
   tune(in_range(cell.offset));
-  tune(climb(in_range(cell.offset - reach), in_range(cell.offset + reach)));
+  tune(find_best_lag(in_range(cell.offset - reach), in_range(cell.offset + reach)));
   Match matched = match();
 
-  Hit hit{.judged_score = matched.score};
+  Measurement hit{.judged_score = matched.score};
   Detection& detection = hit.detection;
   detection.waveform = cell.waveform;
   detection.sample = cell.start + lag_;
@@ -114,7 +120,21 @@ Peak Measurer::best_within(double low, double high) const {
   return peak;
 }
 
-double Measurer::climb(double low, double high) {
+double Measurer::find_best_lag(double low, double high) {
+  Peak best = climb(low, high);
+  if (low == high) return best.place;  // Then the cell's own peak has no rival.
+  int best_lag = lag_;
+  for (const int rival : rival_peaks(repeats_, *specimen_->replicas)) {
+    if (rival == specimen_->candidate.peak_lag) continue;
+    lag_ = rival;
+    const Peak top = climb(low, high);
+    if (top.height > best.height * (1 + kRounding)) std::tie(best, best_lag) = std::pair(top, lag_);
+  }
+  lag_ = best_lag;
+  return best.place;
+}
+
+Peak Measurer::climb(double low, double high) {
   const auto score_at = [&](int lag) {
     lag_ = lag;
     correlate(specimen_->replicas->delayed(0));
@@ -137,13 +157,13 @@ double Measurer::climb(double low, double high) {
     }
     return best_lag != from;
   };
-  // The peak is already the best lag of its row. A better offset moves it by less than the peak's own width.
+  // A better offset moves a peak by less than the peak's own width.
   const auto widest = static_cast<unsigned>(specimen_->waveform().correlation_length / 4);
   for (auto stride = static_cast<int>(std::bit_floor(std::max(widest, 1U))); stride > 0; stride /= 2) {
     if (!walk(stride)) walk(-stride);
   }
   lag_ = best_lag;
-  return best.place;
+  return best;
 }
 
 Measurer::Match Measurer::match() {
@@ -200,7 +220,8 @@ Peak Measurer::refine_delay() {
     ahead = height_at(direction * (++steps + 1));
   }
   const Peak peak = parabola_peak(behind, middle, ahead);
-  return {direction * (steps + peak.place) / Replicas::kStepsPerSample, peak.height / static_cast<double>(repeats_.size())};
+  return {direction * (steps + peak.place) / Replicas::kStepsPerSample,
+          peak.height / static_cast<double>(repeats_.size())};
 }
 
 }  // namespace iqgrep

@@ -26,12 +26,12 @@ struct Specimen {
   }
 };
 
-/// Measures candidates by direct sums in float64, on the host, so that every method and processor reports the same
-/// numbers. It holds one thread's working memory.
+/// Measures candidates by direct sums in float64, on the host, so that every method and processor reports the
+/// same numbers. It holds one thread's working memory.
 class Measurer {
  public:
   /// `stored` is the block's samples.
-  Hit measure(const Specimen& specimen, const std::byte* stored, SampleFormat format);
+  Measurement measure(const Specimen& specimen, const std::byte* stored, SampleFormat format);
 
  private:
   /// Means over the repeats, at one lag and exactly the offset tuned to.
@@ -51,8 +51,10 @@ class Measurer {
   /// From the last correlation: its best offset within a range.
   [[nodiscard]] Peak best_within(double low, double high) const;
 
-  /// Climbs from the cell's peak to the best lag of its tile. Returns the best offset there.
-  double climb(double low, double high);
+  /// Moves to the tile's best lag, with the offset free from `low` to `high`. Returns the best offset there.
+  double find_best_lag(double low, double high);
+  /// Moves uphill from the current lag. Returns the best offset at the top, and the score's sum there.
+  Peak climb(double low, double high);
   Match match();
   double raised_threshold(double score);
   Match refine_offset(Match matched);

@@ -13,8 +13,8 @@ constexpr int kPoints = 16;
 using Heights = std::array<double, kPoints>;
 
 /// Each window's c is a polynomial in one phasor, so Horner's rule gives it at all points at once.
-IQGREP_VECTORISED Heights heights_from(std::span<const std::complex<double>> sums, int parts, double first_turns,
-                                       double step_turns) {
+IQGREP_VECTORISED Heights heights_from(std::span<const std::complex<double>> sums, int parts,
+                                       double first_turns, double step_turns) {
   Heights turn_re{};
   Heights turn_im{};
   std::complex<double> turn = phasor(-first_turns);
@@ -47,13 +47,15 @@ IQGREP_VECTORISED Heights heights_from(std::span<const std::complex<double>> sum
 Peak parabola_peak(double before, double middle, double after) {
   const double slope = (after - before) / 2;
   const double curve = (before + after) / 2 - middle;
-  if (curve >= 0) return after == before ? Peak{0, middle} : after > before ? Peak{1, after} : Peak{-1, before};
+  if (curve >= 0)
+    return after == before ? Peak{0, middle} : after > before ? Peak{1, after} : Peak{-1, before};
   const double place = std::clamp(-slope / (2 * curve), -1.0, 1.0);
   return {place, middle + place * (slope + place * curve)};
 }
 
 Peak best_offset(std::span<const std::complex<double>> sums, int parts, int part, double low, double high) {
-  constexpr double kFineTurns = 1.0 / 12;  // Per window. Points this close put a parabola within 1e-4 of a turn.
+  constexpr double kFineTurns =
+      1.0 / 12;  // Per window. Points this close put a parabola within 1e-4 of a turn.
   const double step = (high - low) / (kPoints - 1);
   const Heights heights = heights_from(sums, parts, low * part, step * part);
   const auto best = std::clamp<int>(std::ranges::max_element(heights) - heights.begin(), 1, kPoints - 2);

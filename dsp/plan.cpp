@@ -95,16 +95,19 @@ void add_to_bank(BankPlan& to, const TemplatePlan& plan, int index) {
   bank.length = plan.length();
   bank.tile = plan.tile;
   to.first_rows.push_back(bank.row_count());
-  for (const double offset : plan.offsets) bank.rows.push_back({static_cast<int>(to.templates.size()), offset});
+  for (const double offset : plan.offsets)
+    bank.rows.push_back({static_cast<int>(to.templates.size()), offset});
   bank.levels.resize(bank.rows.size(), level);
-  for (const auto tap : plan.taps) bank.taps.push_back({static_cast<float>(tap.real()), static_cast<float>(tap.imag())});
+  for (const auto tap : plan.taps)
+    bank.taps.push_back({static_cast<float>(tap.real()), static_cast<float>(tap.imag())});
   to.templates.push_back(index);
   to.level_reach = std::max(to.level_reach, level.reach * plan.tile);
 }
 
 /// A part is no shorter than a template, so that one burst's own mean cannot win the vote.
 DcGrid dc_grid(int longest) {
-  constexpr int kLongestGroup = 1 << 21;  // Samples, as far as 8 parts allow; every block must hold two groups.
+  constexpr int kLongestGroup =
+      1 << 21;  // Samples, as far as 8 parts allow; every block must hold two groups.
   const int chunks = divide_up(longest, kChunk);
   return {chunks, std::clamp(kLongestGroup / (chunks * kChunk), 8, kMostParts)};
 }
@@ -115,11 +118,13 @@ SearchPlan::SearchPlan(const Search& search, const Backend& backend) : settings(
   check(search);
   settings.templates = {};
   double wanted_rows = 0;
-  for (const Template& waveform : search.templates) wanted_rows += row_count(search.offsets, waveform.samples.size());
+  for (const Template& waveform : search.templates)
+    wanted_rows += row_count(search.offsets, waveform.samples.size());
   if (wanted_rows > kMaxRows) {
-    throw Error(fmt::format("a bank of {:.0f} rows (templates x offsets) is over the limit of {}; narrow the offsets "
-                            "or give a larger step",
-                            wanted_rows, kMaxRows));
+    throw Error(
+        fmt::format("a bank of {:.0f} rows (templates x offsets) is over the limit of {}; narrow the offsets "
+                    "or give a larger step",
+                    wanted_rows, kMaxRows));
   }
 
   std::map<int, int> bank_of_length;
@@ -136,7 +141,8 @@ SearchPlan::SearchPlan(const Search& search, const Backend& backend) : settings(
   widest_tile = banks[bank_of_length.rbegin()->second].bank.tile;
   side_peak_reach = 2 * (longest + widest_tile);
   if (!search.keep_dc) dc = dc_grid(longest);
-  if (search.integration) wraps = {-std::llrint(search.integration->period), 0, std::llrint(search.integration->period)};
+  if (search.integration)
+    wraps = {-std::llrint(search.integration->period), 0, std::llrint(search.integration->period)};
 
   for (BankPlan& plan : banks) {
     if (search.integration) plan.bank.dwell_lags = static_cast<int>(std::ceil(search.integration->period));

@@ -62,10 +62,11 @@ IQGREP_VECTORISED double energy_of(PlanesView samples) {
 
 IQGREP_VECTORISED void correlate_parts(PlanesView x, PlanesView h, int part, std::complex<double>* sums) {
   for (int first = 0; first < h.size; first += part) {
-    const auto [re, im] = sum_in_lanes<2>(first, std::min(first + part, h.size), [&](auto at, auto& sum) IQGREP_INLINE {
-      sum[0] += at(x.re) * at(h.re) + at(x.im) * at(h.im);
-      sum[1] += at(x.im) * at(h.re) - at(x.re) * at(h.im);
-    });
+    const auto [re, im] =
+        sum_in_lanes<2>(first, std::min(first + part, h.size), [&](auto at, auto& sum) IQGREP_INLINE {
+          sum[0] += at(x.re) * at(h.re) + at(x.im) * at(h.im);
+          sum[1] += at(x.im) * at(h.re) - at(x.re) * at(h.im);
+        });
     *sums++ = {re, im};
   }
 }

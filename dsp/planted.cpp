@@ -33,10 +33,13 @@ PlantedRecording::PlantedRecording(std::int64_t count, int templates, int length
   constexpr std::int64_t kMostSamples = std::int64_t{1} << 31;
   constexpr std::int64_t kMostTaps = 1 << 26;
   if (length < 2 || length > std::min<std::int64_t>(count, kMaxTemplateLength)) {
-    throw Error(fmt::format("the template's length must be from 2 to the number of samples, within the limit of {}", kMaxTemplateLength));
+    throw Error(
+        fmt::format("the template's length must be from 2 to the number of samples, within the limit of {}",
+                    kMaxTemplateLength));
   }
   if (count > kMostSamples || templates < 1 || std::int64_t{templates} * length > kMostTaps) {
-    throw Error(fmt::format("a generated job has a limit of {} samples, and of {} for rows x length", kMostSamples, kMostTaps));
+    throw Error(fmt::format("a generated job has a limit of {} samples, and of {} for rows x length",
+                            kMostSamples, kMostTaps));
   }
   std::mt19937_64 random(0);
   std::uniform_real_distribution<double> turns;
@@ -52,7 +55,8 @@ PlantedRecording::PlantedRecording(std::int64_t count, int templates, int length
     const Occurrence planted{first + std::uniform_int_distribution<std::int64_t>(0, spacing - length)(random),
                              static_cast<int>(truth.size() % templates)};
     const std::complex<double> gain = kSignalAmplitude * phasor(turns(random));
-    for (int k = 0; k < length; ++k) samples[planted.sample + k] += gain * search.templates[planted.waveform].samples[k];
+    for (int k = 0; k < length; ++k)
+      samples[planted.sample + k] += gain * search.templates[planted.waveform].samples[k];
     truth.push_back(planted);
   }
 }
@@ -64,7 +68,8 @@ int PlantedRecording::found_in(std::span<const Detection> detections) const {
   }));
 }
 
-ColdCopies::ColdCopies(std::span<const std::complex<float>> samples, Processor processor) : length_(std::ssize(samples)) {
+ColdCopies::ColdCopies(std::span<const std::complex<float>> samples, Processor processor)
+    : length_(std::ssize(samples)) {
   constexpr std::size_t kBeyondAnyCache = 256 << 20;
   constexpr std::size_t kMostCopies = 1024;
   copies_.resize(std::min(divide_up(kBeyondAnyCache, samples.size_bytes()), kMostCopies));

@@ -29,7 +29,8 @@ struct PlantedRecording {
   std::vector<Occurrence> truth;
 };
 
-/// Copies of some samples where a processor computes: enough that each has left the cache before its next turn.
+/// Copies of some samples where a processor computes: enough that each has left the cache before its next
+/// turn.
 class ColdCopies {
  public:
   ColdCopies(std::span<const std::complex<float>> samples, Processor processor);

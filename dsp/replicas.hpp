@@ -22,18 +22,23 @@ class Replicas {
     std::vector<double> rising;
   };
 
-  explicit Replicas(const Signal& unit_taps) : taps_(unit_taps) {}
+  Replicas(const Signal& unit_taps, int tile) : taps_(unit_taps), tile_(tile) {}
 
   /// The template delayed by some steps either way, cut to its own length and of unit energy.
   PlanesView delayed(int steps);
   const Tapers& tapers();
+  /// Its spectrum, at a size that holds the samples under one tile.
+  const Signal& tile_spectrum();
 
  private:
   const Signal& taps_;
+  int tile_;
   std::array<std::once_flag, 2 * kMostSteps + 1> delayed_once_;
   std::array<Planes, 2 * kMostSteps + 1> delayed_;
   std::once_flag tapers_once_;
   Tapers tapers_;
+  std::once_flag spectrum_once_;
+  Signal spectrum_;
 };
 
 }  // namespace iqgrep

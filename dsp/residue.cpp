@@ -12,8 +12,9 @@ namespace {
 enum Sum { kAlong, kAcross, kProducts, kFallingRe, kFallingIm, kRisingRe, kRisingIm, kSums };
 
 /// Sums over some samples of r[k] = (x[k] conj(h[k]) - c |h[k]|^2) conj(c) / |c|.
-IQGREP_VECTORISED std::array<double, kSums> sum_residue(PlanesView x, PlanesView h, const Replicas::Tapers& tapers,
-                                                        Range samples, std::complex<double> unit, double magnitude) {
+IQGREP_VECTORISED std::array<double, kSums> sum_residue(PlanesView x, PlanesView h,
+                                                        const Replicas::Tapers& tapers, Range samples,
+                                                        std::complex<double> unit, double magnitude) {
   return sum_in_lanes<kSums>(samples.begin, samples.end, [&](auto at, auto& sums) IQGREP_INLINE {
     const auto product_re = at(x.re) * at(h.re) + at(x.im) * at(h.im);
     const auto product_im = at(x.im) * at(h.re) - at(x.re) * at(h.im);
@@ -40,7 +41,8 @@ void Residue::add(PlanesView window, std::complex<double> correlation, Replicas&
   const Replicas::Tapers& tapers = replicas.tapers();
   std::complex<double> risen = 0;
   for (int section = 0; section < kSections; ++section) {
-    const Range samples{divide_up(section * window.size, kSections), divide_up((section + 1) * window.size, kSections)};
+    const Range samples{divide_up(section * window.size, kSections),
+                        divide_up((section + 1) * window.size, kSections)};
     const auto sums = sum_residue(window, taps, tapers, samples, unit, magnitude);
     along_ += sums[kAlong];
     across_ += sums[kAcross];

@@ -7,8 +7,8 @@
 
 namespace iqgrep {
 
-/// What a match leaves of its windows. A background reaches further than noise does if it lies along the match's
-/// phase, as BPSK does, or in one short part of the window, as a click does; the residue shows both.
+/// What a match leaves of its windows. A background reaches further than noise does if it lies along the
+/// match's phase, as BPSK does, or in one short part of the window, as a click does; the residue shows both.
 class Residue {
  public:
   /// Adds a window, already moved to the hit's offset, whose correlation with the template is `correlation`.

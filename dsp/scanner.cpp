@@ -41,7 +41,8 @@ class Scanner::Pipeline {
   [[nodiscard]] const SearchPlan& plan(int search) const { return plans_.at(search); }
 
   Report scan(Source& source, const Sink& sink, Shard shard) {
-    if (!source.length() && shard.count != 1) throw Error("a shard needs a recording of known length, not a pipe");
+    if (!source.length() && shard.count != 1)
+      throw Error("a shard needs a recording of known length, not a pipe");
     return run(source.length().value_or(kEndless), sink, shard, [&](Schedule& schedule) {
       return ReadingFeed(schedule, sizing_.workload, source, *backend_);
     });
@@ -84,9 +85,10 @@ class Scanner::Pipeline {
       waiting_seconds += stopwatch.lap();
       if (step != nullptr) {
         step->block.scores = nullptr;
-        if (sink.scores) step->block.scores = [&, step](int sweep, int row, std::span<const float> scores) {
-          deliver_scores(step->block, sweep, row, scores, sink);
-        };
+        if (sink.scores)
+          step->block.scores = [&, step](int sweep, int row, std::span<const float> scores) {
+            deliver_scores(step->block, sweep, row, scores, sink);
+          };
         backend_->submit(step->block);
         queued.push_back(step);
         continue;
@@ -108,24 +110,28 @@ class Scanner::Pipeline {
   }
 
   /// Passes on the columns that the block and the shard own.
-  void deliver_scores(const Block& block, int index, int row, std::span<const float> scores, const Sink& sink) const {
+  void deliver_scores(const Block& block, int index, int row, std::span<const float> scores,
+                      const Sink& sink) const {
     const Sweep& sweep = block.sweeps[index];
     const int search = sizing_.workload.banks[sweep.bank].search;
     const BankPlan& bank = decider_.bank(sweep.bank);
     const int waveform = bank.bank.rows[row].waveform;
-    const int search_row = plans_[search].templates[bank.templates[waveform]].first_row + row - bank.first_rows[waveform];
+    const int search_row =
+        plans_[search].templates[bank.templates[waveform]].first_row + row - bank.first_rows[waveform];
     const Dwells& dwells = sweep.dwells;
     const int tile = bank.bank.tile;
     for (int dwell = 0; dwell < dwells.count; ++dwell) {
       const std::int64_t start = block.first + dwells.start(dwell);
       if (plans_[search].settings.integration) {
         if (!owned_.contains(start)) continue;
-        sink.scores(search, search_row, (dwells.first + dwell) * dwells.lags, scores.subspan(dwell * dwells.lags, dwells.lags));
+        sink.scores(search, search_row, (dwells.first + dwell) * dwells.lags,
+                    scores.subspan(dwell * dwells.lags, dwells.lags));
         continue;
       }
       const Stretch kept{std::max(start + sweep.owned.begin * tile, owned_.begin),
                          std::min(start + std::min(sweep.owned.end * tile, dwells.lags), owned_.end)};
-      if (!kept.empty()) sink.scores(search, search_row, kept.begin, scores.subspan(kept.begin - start, kept.size()));
+      if (!kept.empty())
+        sink.scores(search, search_row, kept.begin, scores.subspan(kept.begin - start, kept.size()));
     }
   }
 
@@ -148,7 +154,9 @@ Scanner::Scanner(const std::vector<Search>& searches, SampleFormat format, const
 
 Scanner::~Scanner() = default;
 
-Report Scanner::scan(Source& source, const Sink& sink, Shard shard) { return pipeline_->scan(source, sink, shard); }
+Report Scanner::scan(Source& source, const Sink& sink, Shard shard) {
+  return pipeline_->scan(source, sink, shard);
+}
 Report Scanner::scan(ResidentSamples samples, const Sink& sink) { return pipeline_->scan(samples, sink); }
 
 Processor Scanner::processor() const { return pipeline_->backend().processor(); }

@@ -29,8 +29,8 @@ struct Sink {
   /// The next detections, in `sample` order.
   std::function<void(std::span<const Detection>)> detections;
 
-  /// Optional: scores of one row, from column `first` on. A search's rows go template by template, offsets rising.
-  /// A column is a start; with integration it is dwell x ceil(period) + the start within that dwell.
+  /// Optional: scores of one row, from column `first` on. A search's rows go template by template, offsets
+  /// rising. A column is a start; with integration it is dwell x ceil(period) + the start within that dwell.
   std::function<void(int search, int row, std::int64_t first, std::span<const float>)> scores;
 };
 
@@ -40,7 +40,8 @@ struct Report {
   std::int64_t non_finite = 0;  ///< How many of those were NaN or infinite, and counted as 0.
   /// For each search that found nothing, its highest score, unless every window was silent or too short.
   std::vector<Detection> near_misses;
-  std::vector<StageTime> stages;  ///< With Engine::time_stages. Stages overlap, so these exceed the wall time.
+  std::vector<StageTime>
+      stages;  ///< With Engine::time_stages. Stages overlap, so these exceed the wall time.
 };
 
 /// How one template is searched.
@@ -69,7 +70,8 @@ class Scanner {
   /// Such as "NVIDIA H100, pinned memory" or "CPU, 6 threads".
   [[nodiscard]] std::string hardware() const;
   [[nodiscard]] TemplateSummary summary(int search, int waveform) const;
-  /// The columns of scores that a search delivers for a stream of `length` samples; longer templates end sooner.
+  /// The columns of scores that a search delivers for a stream of `length` samples; longer templates end
+  /// sooner.
   [[nodiscard]] Stretch score_columns(int search, std::int64_t length, Shard shard = {}) const;
 
  private:

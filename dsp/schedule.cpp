@@ -50,7 +50,8 @@ Stretch Schedule::next_block() const {
   }
   // Blocks shrink towards a stream's end, because nothing overlaps the deciding of the last.
   const Stretch fresh{std::max(reached_, left.begin), left.end};
-  const std::int64_t size = fresh.size() <= block_size_ / 2 ? fresh.size() : std::min<std::int64_t>(fresh.size() / 2, block_size_);
+  const std::int64_t size =
+      fresh.size() <= block_size_ / 2 ? fresh.size() : std::min<std::int64_t>(fresh.size() / 2, block_size_);
   const std::int64_t end = std::max(fresh.begin + size, least_end());
   return {left.begin, std::min(end, left.begin + capacity_)};
 }
@@ -89,7 +90,8 @@ void Schedule::advance(Stretch samples, Step& step) {
     }
     first_bank += static_cast<int>(banks.size());
     units.begin = now.end;
-    step.shares.push_back({{first_sweep, static_cast<int>(block.sweeps.size())}, units.empty() ? kEndless : grid.start_of(now.end)});
+    step.shares.push_back({{first_sweep, static_cast<int>(block.sweeps.size())},
+                           units.empty() ? kEndless : grid.start_of(now.end)});
   }
 }
 

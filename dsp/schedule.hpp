@@ -25,7 +25,8 @@ Stretch shard_samples(std::int64_t length, Shard shard);
 class Schedule {
  public:
   /// `length` is kEndless for a live stream. Only hits that start in `owned` are wanted.
-  Schedule(const std::vector<SearchPlan>& plans, std::int64_t length, Stretch owned, int block_size, int capacity);
+  Schedule(const std::vector<SearchPlan>& plans, std::int64_t length, Stretch owned, int block_size,
+           int capacity);
 
   [[nodiscard]] bool finished() const;
   /// kEndless until the stream's end is known.

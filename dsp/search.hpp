@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-// The library counts time in samples and frequency in cycles per sample. Seconds and hertz belong to its callers.
+// The library counts time in samples and frequency in cycles per sample. Seconds and hertz belong to its
+// callers.
 
 namespace iqgrep {
 

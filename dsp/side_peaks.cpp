@@ -18,18 +18,20 @@ bool could_cause(const Candidate& a, const Candidate& b, const SearchPlan& plan,
   const float excess = b.peak - b.level;
   if (excess > (same ? 1 : 0.5F) * a.peak) return false;
   return std::ranges::any_of(plan.wraps, [&](std::int64_t wrap) {
-    return excess <= kMargin * a.peak * footprints.at(a.waveform, b.waveform, b.centre - a.centre + wrap, b.offset - a.offset);
+    return excess <=
+           kMargin * a.peak *
+               footprints.at(a.waveform, b.waveform, b.centre - a.centre + wrap, b.offset - a.offset);
   });
 }
 
-/// Makes a leader of the best cell of each template and tile that has not yet led. Returns them best first, so that
-/// the strongest spares the others most of their work.
+/// Makes a leader of the best cell of each template and tile that has not yet led. Returns them best first,
+/// so that the strongest spares the others most of their work.
 std::vector<const Candidate*> appoint_leaders(std::vector<Contender>& contenders) {
   std::vector<const Candidate*> leaders;
   for (Contender& contender : contenders) {
     const Candidate& cell = *contender.cell;
-    const bool taken =
-        !leaders.empty() && leaders.back()->centre == cell.centre && leaders.back()->waveform == cell.waveform;
+    const bool taken = !leaders.empty() && leaders.back()->centre == cell.centre &&
+                       leaders.back()->waveform == cell.waveform;
     if (contender.led || taken) continue;
     contender.led = true;
     leaders.push_back(&cell);
@@ -40,7 +42,8 @@ std::vector<const Candidate*> appoint_leaders(std::vector<Contender>& contenders
 
 }  // namespace
 
-std::vector<Candidate> drop_side_peaks(std::span<Candidate> cells, const SearchPlan& plan, Footprints& footprints) {
+std::vector<Candidate> drop_side_peaks(std::span<Candidate> cells, const SearchPlan& plan,
+                                       Footprints& footprints) {
   std::ranges::sort(cells, {}, [](const Candidate& cell) {
     return std::tuple(cell.centre, cell.waveform, -cell.peak, cell.offset);
   });
@@ -52,7 +55,8 @@ std::vector<Candidate> drop_side_peaks(std::span<Candidate> cells, const SearchP
     auto near = std::ranges::lower_bound(contenders, centre - plan.side_peak_reach, {},
                                          [](const Contender& contender) { return contender.cell->centre; });
     for (; near != contenders.end() && near->cell->centre < centre + plan.side_peak_reach; ++near) {
-      if (near->alive && leader.rank() < near->cell->rank()) near->alive = !could_cause(leader, *near->cell, plan, footprints);
+      if (near->alive && leader.rank() < near->cell->rank())
+        near->alive = !could_cause(leader, *near->cell, plan, footprints);
     }
   };
   if (plan.settings.threshold && plan.settings.guard) {

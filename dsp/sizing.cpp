@@ -14,12 +14,15 @@ constexpr std::int64_t kMostBlockSamples = 1 << 29;  // Keeps every index within
 constexpr std::int64_t kMebibyte = 1 << 20;
 constexpr std::int64_t kUsualBytes = 1024 * kMebibyte;
 
-/// Large enough that the overlap is a small part of a block, and small enough that the host could list every cell.
-std::int64_t default_block_size(const std::vector<SearchPlan>& plans, std::int64_t overlap, const Backend& backend) {
+/// Large enough that the overlap is a small part of a block, and small enough that the host could list every
+/// cell.
+std::int64_t default_block_size(const std::vector<SearchPlan>& plans, std::int64_t overlap,
+                                const Backend& backend) {
   constexpr double kMostCells = 1 << 26;
   double cells_per_sample = 0;
   for (const SearchPlan& plan : plans) {
-    for (const BankPlan& bank : plan.banks) cells_per_sample += 1.0 * bank.bank.row_count() / bank.bank.tile / plan.repeats();
+    for (const BankPlan& bank : plan.banks)
+      cells_per_sample += 1.0 * bank.bank.row_count() / bank.bank.tile / plan.repeats();
   }
   const double listable = std::min<double>(kMostCells / cells_per_sample, backend.preferred_block_size());
   return std::max(static_cast<std::int64_t>(listable), 4 * overlap);
@@ -39,13 +42,14 @@ Sizing size_blocks(std::vector<SearchPlan>& plans, SampleFormat format, const En
   }
   const std::int64_t stream = std::max<std::int64_t>(longest.value_or(kEndless), 1);
   if (std::min(overlap, stream) > kMostBlockSamples) {
-    throw Error(fmt::format("a dwell of about {} samples is over the limit of {}; integrate fewer repeats", overlap,
-                            kMostBlockSamples));
+    throw Error(fmt::format("a dwell of about {} samples is over the limit of {}; integrate fewer repeats",
+                            overlap, kMostBlockSamples));
   }
 
   const auto bytes_for = [&](std::int64_t block_size, int slots) {
     sizing.block_size = static_cast<int>(block_size);
-    workload.capacity = static_cast<int>(round_up(std::min({overlap + block_size, stream, kMostBlockSamples}), kChunk));
+    workload.capacity =
+        static_cast<int>(round_up(std::min({overlap + block_size, stream, kMostBlockSamples}), kChunk));
     workload.slots = stream <= std::max(overlap, block_size / 2) ? 1 : slots;
     for (SearchPlan& plan : plans) {
       for (BankPlan& bank : plan.banks) bank.bank.most = Grid::most_dwells(plan, workload.capacity);
@@ -53,7 +57,8 @@ Sizing size_blocks(std::vector<SearchPlan>& plans, SampleFormat format, const En
     return backend.least_bytes(workload);
   };
   std::int64_t block_size = std::clamp<std::int64_t>(
-      engine.block_size ? *engine.block_size : default_block_size(plans, overlap, backend), 1, kMostBlockSamples);
+      engine.block_size ? *engine.block_size : default_block_size(plans, overlap, backend), 1,
+      kMostBlockSamples);
   const std::int64_t limit = engine.memory_limit.value_or(kUsualBytes);
   // Without a limit of the user's, a job that needs more than is usual gets it, rather than crawl.
   const std::int64_t smallest = engine.memory_limit ? overlap / 8 : engine.block_size.value_or(overlap);
@@ -63,8 +68,9 @@ Sizing size_blocks(std::vector<SearchPlan>& plans, SampleFormat format, const En
 
   const std::int64_t bytes = bytes_for(block_size, slots);
   if (engine.memory_limit && bytes > limit) {
-    throw Error(fmt::format("this search needs {} MiB, which is over the memory limit of {:.4g} MiB; raise --memory-limit",
-                            divide_up(bytes, kMebibyte), static_cast<double>(limit) / kMebibyte));
+    throw Error(fmt::format(
+        "this search needs {} MiB, which is over the memory limit of {:.4g} MiB; raise --memory-limit",
+        divide_up(bytes, kMebibyte), static_cast<double>(limit) / kMebibyte));
   }
   workload.spare_bytes = engine.memory_limit ? limit - bytes : std::max(limit - bytes, limit / 4);
   return sizing;

@@ -6,7 +6,8 @@
 namespace iqgrep {
 namespace {
 
-/// ln P(Gamma(shape) > x), for x from shape - 1 on. The Poisson sum starts from its last term, which is its largest.
+/// ln P(Gamma(shape) > x), for x from shape - 1 on. The Poisson sum starts from its last term, which is its
+/// largest.
 double log_upper_tail(int shape, double x) {
   double sum = 0;
   double term = 1;

@@ -30,7 +30,8 @@ struct Workload {
   std::int64_t spare_bytes = 0;  ///< What may be spent, beyond least_bytes(), on larger slices of rows.
 };
 
-/// One bank over one block. Levels are cut short at a dwell's ends, so the caller asks for more lags than it judges.
+/// One bank over one block. Levels are cut short at a dwell's ends, so the caller asks for more lags than it
+/// judges.
 struct Sweep {
   int bank = 0;  ///< An index into Workload::banks.
   Dwells dwells;
@@ -41,15 +42,24 @@ struct Sweep {
   /// The judge of one slice of this sweep, which is the block's `index`-th. The arrays are CellJudge's.
   [[nodiscard]] CellJudge judge(int index, const Bank& of, int first_row, const CellSummary* cells,
                                 const TileEnergy* energies, const LevelRule* levels) const {
-    return {cells, energies, levels, rule, index, first_row, of.tile, dwells.pieces_per_dwell(of.tile), dwells.pieces(of.tile)};
+    return {cells,
+            energies,
+            levels,
+            rule,
+            index,
+            first_row,
+            of.tile,
+            dwells.pieces_per_dwell(of.tile),
+            dwells.pieces(of.tile)};
   }
 };
 
 /// A stretch of samples and the work to do on it. It needs nothing from any other block.
 struct Block {
   int slot = 0;
-  const std::byte* resident = nullptr;  ///< Its samples, where the back end computes; null if they are in the slot.
-  std::int64_t first = 0;               ///< Its place in the stream: a whole number of chunks.
+  const std::byte* resident =
+      nullptr;             ///< Its samples, where the back end computes; null if they are in the slot.
+  std::int64_t first = 0;  ///< Its place in the stream: a whole number of chunks.
   int samples = 0;
   Range counted;  ///< Where to count samples that are not finite.
   std::vector<Sweep> sweeps;

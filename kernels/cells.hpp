@@ -4,8 +4,8 @@
 
 #include "kernels/portable.hpp"
 
-// A cell is one row of the bank in one tile of lags. Scores are reduced to cells, and the cells' own neighbours say
-// what background each must rise above. docs/detection.md gives the rules and their reasons.
+// A cell is one row of the bank in one tile of lags. Scores are reduced to cells, and the cells' own
+// neighbours say what background each must rise above. docs/detection.md gives the rules and their reasons.
 
 namespace iqgrep {
 
@@ -47,10 +47,10 @@ struct LevelRule {
 };
 
 struct ThresholdRule {
-  float tail = 0;      ///< How many times its level the background reaches, as seldom as was asked.
-  float white = 0;     ///< The level of white noise: 1 / length.
-  float fixed = 0;     ///< A threshold given by the user, or 0.
-  float fixed_lit = 0; ///< The peak from which measuring might pass that threshold.
+  float tail = 0;       ///< How many times its level the background reaches, as seldom as was asked.
+  float white = 0;      ///< The level of white noise: 1 / length.
+  float fixed = 0;      ///< A threshold given by the user, or 0.
+  float fixed_lit = 0;  ///< The peak from which measuring might pass that threshold.
   float white_threshold = 0;
 
   [[nodiscard]] IQGREP_SHARED float threshold_for(float level) const {
@@ -86,8 +86,8 @@ struct CellJudge {
     return cells + static_cast<std::int64_t>(row - first_row) * tiles;
   }
 
-  /// True only for cells that judge() would leave unlit. The level can only rise with each further tile, so in
-  /// noise a tenth of one side settles it.
+  /// True only for cells that judge() would leave unlit. The level can only rise with each further tile, so
+  /// in noise a tenth of one side settles it.
   [[nodiscard]] IQGREP_SHARED bool surely_dark(int row, int tile) const {
     const CellSummary* own = row_cells(row);
     const float peak = own[tile].peak;
@@ -110,10 +110,12 @@ struct CellJudge {
 
   [[nodiscard]] IQGREP_SHARED JudgedCell judge(int row, int tile) const {
     const CellSummary cell = row_cells(row)[tile];
-    if (rule.fixed > 0) return {sweep, row, tile, cell.lag, cell.peak, 0, rule.fixed, cell.peak > rule.fixed_lit};
+    if (rule.fixed > 0)
+      return {sweep, row, tile, cell.lag, cell.peak, 0, rule.fixed, cell.peak > rule.fixed_lit};
     const float mu = level(row, tile);
     const float threshold = lesser(rule.threshold_for(mu), greater(kThresholdCap, rule.white_threshold));
-    const float lit_above = lesser(threshold, greater(kKeptBetweenRows * kThresholdCap, rule.white_threshold));
+    const float lit_above =
+        lesser(threshold, greater(kKeptBetweenRows * kThresholdCap, rule.white_threshold));
     return {sweep, row, tile, cell.lag, cell.peak, mu, threshold, cell.peak > lit_above};
   }
 
@@ -121,7 +123,8 @@ struct CellJudge {
   struct Side {
     float live = 0;
     float sum = 0;
-    float sum_at_own_energy = 0;  ///< What those correlations would score in the judged tile's quietest window.
+    float sum_at_own_energy =
+        0;  ///< What those correlations would score in the judged tile's quietest window.
   };
 
   [[nodiscard]] IQGREP_SHARED Range before(int tile, LevelRule level) const {

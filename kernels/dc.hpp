@@ -3,7 +3,8 @@
 #include "kernels/portable.hpp"
 #include "kernels/sample_format.hpp"
 
-// Only the DC on which three quarters of a group's parts agree is removed, so bursts and noise subtract nothing.
+// Only the DC on which three quarters of a group's parts agree is removed, so bursts and noise subtract
+// nothing.
 
 namespace iqgrep {
 
@@ -33,9 +34,12 @@ struct DcGroups {
         origin(static_cast<int>(round_up(block_first, on.group()) - block_first)),
         samples(greater(block_samples - origin, 0)) {}
 
-  [[nodiscard]] IQGREP_SHARED int count() const { return grid.removes() ? divide_up(samples, grid.group()) : 0; }
+  [[nodiscard]] IQGREP_SHARED int count() const {
+    return grid.removes() ? divide_up(samples, grid.group()) : 0;
+  }
 
-  /// The parts that vote on a group. A short last group borrows from the one before; fewer than 3 have no say.
+  /// The parts that vote on a group. A short last group borrows from the one before; fewer than 3 have no
+  /// say.
   [[nodiscard]] IQGREP_SHARED Range voters(int group) const {
     const int end = lesser((group + 1) * grid.parts_per_group, samples / grid.part());
     return end < 3 ? Range{} : Range{greater(end - grid.parts_per_group, 0), end};

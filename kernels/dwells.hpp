@@ -27,15 +27,20 @@ struct Dwells {
   [[nodiscard]] IQGREP_SHARED std::int64_t start(std::int64_t dwell) const {
     return origin + llrint(static_cast<double>((first + dwell) * repeats) * period);
   }
-  [[nodiscard]] IQGREP_SHARED int shift(int repeat) const { return static_cast<int>(llrint(repeat * period)); }
+  [[nodiscard]] IQGREP_SHARED int shift(int repeat) const {
+    return static_cast<int>(llrint(repeat * period));
+  }
   [[nodiscard]] IQGREP_SHARED int window(int dwell, int repeat, int lag) const {
     return static_cast<int>(start(dwell)) + shift(repeat) + lag;
   }
 
   [[nodiscard]] IQGREP_SHARED int columns() const { return count * lags; }
-  [[nodiscard]] IQGREP_SHARED int column(Segment segment) const { return segment.dwell * lags + segment.first; }
+  [[nodiscard]] IQGREP_SHARED int column(Segment segment) const {
+    return segment.dwell * lags + segment.first;
+  }
 
-  // A dwell is cut from its start into pieces of `size` lags, the last perhaps shorter: tiles or FFT segments.
+  // A dwell is cut from its start into pieces of `size` lags, the last perhaps shorter: tiles or FFT
+  // segments.
   [[nodiscard]] IQGREP_SHARED int pieces_per_dwell(int size) const { return divide_up(lags, size); }
   [[nodiscard]] IQGREP_SHARED int pieces(int size) const { return count * pieces_per_dwell(size); }
   [[nodiscard]] IQGREP_SHARED Segment piece(int index, int size) const {

@@ -31,10 +31,14 @@ std::optional<std::string> cuda_obstacle();
 
 constexpr std::string_view name_of(Method method) {
   switch (method) {
-    case Method::kDirect: return "direct";
-    case Method::kFft: return "fft";
-    case Method::kFused: return "fused";
-    default: return "auto";
+    case Method::kDirect:
+      return "direct";
+    case Method::kFft:
+      return "fft";
+    case Method::kFused:
+      return "fused";
+    default:
+      return "auto";
   }
 }
 

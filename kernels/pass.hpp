@@ -8,10 +8,10 @@ namespace iqgrep {
 
 IQGREP_SHARED float largest_component(Complex sample) { return greater(fabsf(sample.re), fabsf(sample.im)); }
 
-/// A float32 FFT buries a quiet window in the rounding noise of a loud neighbour, so a segment is scored in passes.
-/// Each takes the windows whose amplitude, the root of their energy, lies from `floor` up to `ceiling`. No such
-/// window holds a sample above the ceiling, so those are zeroed first, which changes no score. Most segments need one
-/// pass; each further one reaches at least 18 dB lower.
+/// A float32 FFT buries a quiet window in the rounding noise of a loud neighbour, so a segment is scored in
+/// passes. Each takes the windows whose amplitude, the root of their energy, lies from `floor` up to
+/// `ceiling`. No such window holds a sample above the ceiling, so those are zeroed first, which changes no
+/// score. Most segments need one pass; each further one reaches at least 18 dB lower.
 struct Pass {
   float ceiling = INFINITY;
   float floor = 0;
@@ -37,7 +37,9 @@ struct Pass {
   }
 
   /// Whether a window is left for a later pass.
-  [[nodiscard]] IQGREP_SHARED bool leaves(float amplitude) const { return amplitude > 0 && amplitude < floor; }
+  [[nodiscard]] IQGREP_SHARED bool leaves(float amplitude) const {
+    return amplitude > 0 && amplitude < floor;
+  }
 
   /// What turns |c|^2 of the scaled samples into this pass's part of a score.
   [[nodiscard]] IQGREP_SHARED float weight(float amplitude, int repeats) const {

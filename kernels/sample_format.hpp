@@ -16,14 +16,22 @@ enum class Component : std::uint8_t { kI8, kU8, kI16, kU16, kI32, kU32, kF32, kF
 template <class Visitor>
 constexpr auto with_component_type(Component component, Visitor visit) {
   switch (component) {
-    case Component::kI8: return visit(std::int8_t{});
-    case Component::kU8: return visit(std::uint8_t{});
-    case Component::kI16: return visit(std::int16_t{});
-    case Component::kU16: return visit(std::uint16_t{});
-    case Component::kI32: return visit(std::int32_t{});
-    case Component::kU32: return visit(std::uint32_t{});
-    case Component::kF32: return visit(float{});
-    default: return visit(double{});
+    case Component::kI8:
+      return visit(std::int8_t{});
+    case Component::kU8:
+      return visit(std::uint8_t{});
+    case Component::kI16:
+      return visit(std::int16_t{});
+    case Component::kU16:
+      return visit(std::uint16_t{});
+    case Component::kI32:
+      return visit(std::int32_t{});
+    case Component::kU32:
+      return visit(std::uint32_t{});
+    case Component::kF32:
+      return visit(float{});
+    default:
+      return visit(double{});
   }
 }
 

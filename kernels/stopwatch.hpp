@@ -10,7 +10,9 @@ namespace iqgrep {
 
 class Stopwatch {
  public:
-  [[nodiscard]] double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+  [[nodiscard]] double seconds() const {
+    return std::chrono::duration<double>(Clock::now() - start_).count();
+  }
 
   /// Reads the time and starts again.
   double lap() {
@@ -33,7 +35,8 @@ struct StageTime {
 using StageTimes = std::vector<StageTime>;
 
 inline void add_time(StageTimes& times, std::string_view stage, double seconds) {
-  const auto found = std::find_if(times.begin(), times.end(), [&](const StageTime& time) { return time.stage == stage; });
+  const auto found =
+      std::find_if(times.begin(), times.end(), [&](const StageTime& time) { return time.stage == stage; });
   (found != times.end() ? *found : times.emplace_back(StageTime{std::string(stage)})).seconds += seconds;
 }
 

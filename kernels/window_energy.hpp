@@ -5,8 +5,9 @@
 
 namespace iqgrep {
 
-/// energy[n] = power[n] + ... + power[n + length - 1], on the host. It only ever adds, so a loud neighbour leaves no
-/// residue and silence is exactly 0: each window is the end of one stretch of `length` plus the start of the next.
+/// energy[n] = power[n] + ... + power[n + length - 1], on the host. It only ever adds, so a loud neighbour
+/// leaves no residue and silence is exactly 0: each window is the end of one stretch of `length` plus the
+/// start of the next.
 inline void window_energies(const double* power, int length, std::span<double> energy) {
   const auto count = static_cast<int>(energy.size());
   for (int first = 0; first < count; first += length) {

@@ -4,7 +4,7 @@
 
 namespace iqgrep {
 
-Layout layout_of(const std::vector<Stretch>& pieces) {
+Payload payload_of(const std::vector<Stretch>& pieces) {
   std::vector<std::int64_t> ends;  // Of each piece, within the payload.
   ends.reserve(pieces.size());
   std::int64_t total = 0;

@@ -13,14 +13,14 @@
 namespace iqgrep {
 
 /// Where a file keeps its samples. Their bytes, joined, are its payload.
-struct Layout {
-  std::int64_t payload_bytes = 0;
+struct Payload {
+  std::int64_t bytes = 0;
   /// The file's bytes that hold the payload from the given byte on, as far as they are contiguous.
   std::function<Stretch(std::int64_t)> locate;
 };
 
 /// The payload is these stretches of the file, in turn.
-Layout layout_of(const std::vector<Stretch>& pieces);
+Payload payload_of(const std::vector<Stretch>& pieces);
 
 /// What holds from one sample on, until the next capture.
 struct Capture {

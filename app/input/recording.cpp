@@ -16,7 +16,7 @@ struct Contents {
   Path path;
   std::shared_ptr<const File> file;
   Facts facts;
-  std::optional<Layout> layout;  ///< Nothing for a pipe.
+  std::optional<Payload> payload;  ///< Nothing for a pipe.
 };
 
 /// Even with --format, such a file's bytes are not its samples.
@@ -39,7 +39,7 @@ Contents open_sigmf(const Path& metadata, const ReadSettings& settings) {
   auto file = std::make_shared<const File>(File::open(sigmf.dataset));
   const auto size = file->size();
   if (!size) fail("{}: SigMF samples must lie in a file; give a pipe as - with --format", file->name());
-  return {sigmf.dataset, file, sigmf.facts, sigmf.layout(*size, sigmf.facts.format.value())};
+  return {sigmf.dataset, file, sigmf.facts, sigmf.payload(*size, sigmf.facts.format.value())};
 }
 
 /// Anything but SigMF: WAV by its signature, and otherwise bare samples.
@@ -61,12 +61,12 @@ Contents open_single_file(const Path& path, const ReadSettings& settings) {
   if (signature == Signature::kWav && !(described && settings.rate_hz)) {
     Wav wav = read_wav(contents.file, *size);
     contents.facts = std::move(wav.facts);
-    if (!settings.header_bytes) contents.layout = std::move(wav.layout);
+    if (!settings.header_bytes) contents.payload = std::move(wav.payload);
   } else if (lowercase(path.extension().string()) == ".wav" && !settings.format) {
     fail("{}: this does not begin with a whole WAV header; if it holds bare samples, give --format",
          file.name());
   }
-  if (!contents.layout) contents.layout = layout_of({{settings.header_bytes.value_or(0), *size}});
+  if (!contents.payload) contents.payload = payload_of({{settings.header_bytes.value_or(0), *size}});
   return contents;
 }
 
@@ -123,8 +123,8 @@ Recording open_recording(const Path& path, const ReadSettings& settings, int thr
                       *format,
                       settings.rate_hz ? settings.rate_hz : contents.facts.rate_hz,
                       std::move(contents.facts.captures)};
-  if (contents.layout) {
-    const auto length = static_cast<std::int64_t>(contents.layout->payload_bytes / format->bytes());
+  if (contents.payload) {
+    const auto length = static_cast<std::int64_t>(contents.payload->bytes / format->bytes());
     std::erase_if(recording.captures, [&](const Capture& capture) { return capture.first_sample >= length; });
   }
   if (settings.center_hz) {
@@ -133,8 +133,8 @@ Recording open_recording(const Path& path, const ReadSettings& settings, int thr
 
   const Stretch wanted = wanted_samples(settings, recording);
   recording.start = wanted.begin;
-  recording.source = contents.layout
-                         ? file_source(contents.file, std::move(*contents.layout), *format, wanted, threads)
+  recording.source = contents.payload
+                         ? file_source(contents.file, std::move(*contents.payload), *format, wanted, threads)
                          : pipe_source(contents.file, settings.header_bytes, *format, wanted);
   return recording;
 }

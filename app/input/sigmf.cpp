@@ -173,7 +173,7 @@ class MetadataReader {
 
 }  // namespace
 
-Layout Sigmf::layout(std::int64_t dataset_size, SampleFormat format) const {
+Payload Sigmf::payload(std::int64_t dataset_size, SampleFormat format) const {
   const std::int64_t end = dataset_size - trailing_bytes;
   const std::vector<Capture>& captures = facts.captures;
   std::vector<Stretch> pieces;
@@ -184,7 +184,7 @@ Layout Sigmf::layout(std::int64_t dataset_size, SampleFormat format) const {
     position = begin + (until - captures[index].first_sample) * static_cast<std::int64_t>(format.bytes());
     pieces.push_back({begin, std::min(position, end)});
   }
-  return layout_of(pieces);
+  return payload_of(pieces);
 }
 
 std::optional<Path> sigmf_metadata_of(const Path& path) {

@@ -14,7 +14,7 @@ struct Sigmf {
   std::vector<std::int64_t> header_bytes{0};  ///< Before each of the captures in `facts`.
   std::int64_t trailing_bytes = 0;
 
-  [[nodiscard]] Layout layout(std::int64_t dataset_size, SampleFormat format) const;
+  [[nodiscard]] Payload payload(std::int64_t dataset_size, SampleFormat format) const;
 };
 
 /// The metadata file of a path that ends in .sigmf-meta or .sigmf-data; nothing for any other.

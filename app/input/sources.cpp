@@ -41,13 +41,12 @@ std::int64_t checked_length(const File& file, std::int64_t payload_bytes, Sample
 
 class FileSource : public Source {
  public:
-  FileSource(std::shared_ptr<const File> file, Layout layout, SampleFormat format, Stretch wanted,
+  FileSource(std::shared_ptr<const File> file, Payload payload, SampleFormat format, Stretch wanted,
              int threads)
       : file_(std::move(file)),
-        layout_(std::move(layout)),
+        payload_(std::move(payload)),
         sample_bytes_(bytes_of(format)),
-        wanted_{wanted.begin,
-                std::min(wanted.end, checked_length(*file_, layout_.payload_bytes, format, wanted))},
+        wanted_{wanted.begin, std::min(wanted.end, checked_length(*file_, payload_.bytes, format, wanted))},
         threads_(std::min(threads, kMostThreads)) {}
 
   [[nodiscard]] std::optional<std::int64_t> length() const override { return wanted_.size(); }
@@ -57,7 +56,7 @@ class FileSource : public Source {
     const std::int64_t begin = (wanted_.begin + first) * sample_bytes_;
     const std::int64_t total = count * sample_bytes_;
     for (std::int64_t done = 0; done < total;) {
-      const Stretch piece = layout_.locate(begin + done);
+      const Stretch piece = payload_.locate(begin + done);
       const std::int64_t size = std::min(piece.size(), total - done);
       read_piece(piece.begin, std::span(stored + done, size));
       done += size;
@@ -79,7 +78,7 @@ class FileSource : public Source {
   }
 
   std::shared_ptr<const File> file_;
-  Layout layout_;
+  Payload payload_;
   std::int64_t sample_bytes_;
   Stretch wanted_;
   int threads_;
@@ -163,9 +162,9 @@ class PipeSource : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> file_source(std::shared_ptr<const File> file, Layout layout, SampleFormat format,
+std::unique_ptr<Source> file_source(std::shared_ptr<const File> file, Payload payload, SampleFormat format,
                                     Stretch wanted, int threads) {
-  return std::make_unique<FileSource>(std::move(file), std::move(layout), format, wanted, threads);
+  return std::make_unique<FileSource>(std::move(file), std::move(payload), format, wanted, threads);
 }
 
 std::unique_ptr<Source> pipe_source(std::shared_ptr<const File> pipe,

@@ -12,7 +12,7 @@
 namespace iqgrep {
 
 /// Reads a file in any order. Large reads are shared among up to `threads`.
-std::unique_ptr<Source> file_source(std::shared_ptr<const File> file, Layout layout, SampleFormat format,
+std::unique_ptr<Source> file_source(std::shared_ptr<const File> file, Payload payload, SampleFormat format,
                                     Stretch wanted, int threads);
 
 /// Reads a pipe as its bytes arrive. Unless `header_bytes` is given, a known header is an error.

@@ -80,7 +80,7 @@ class ChunkWalker {
   std::optional<std::int64_t> long_data_bytes_;  ///< From RF64's ds64 chunk.
 };
 
-/// A Layout::locate that walks from one data chunk to the next, as there may be millions.
+/// A Payload::locate that walks from one data chunk to the next, as there may be millions.
 class DataCursor {
  public:
   DataCursor(const ChunkWalker& from_start, std::string name)
@@ -142,12 +142,12 @@ Facts read_format(const File& file, Stretch body) {
 
 Wav read_wav(const std::shared_ptr<const File>& file, std::int64_t size) {
   ChunkWalker walker(file, size);
-  Wav wav{.layout = {.locate = DataCursor(walker, file->name())}};
+  Wav wav{.payload = {.locate = DataCursor(walker, file->name())}};
   while (const std::optional<Chunk> chunk = walker.next()) {
     if (chunk->id == "fmt " && chunk->body.size() >= 16 && chunk->body.end <= size) {
       wav.facts = read_format(*file, chunk->body);
     }
-    if (chunk->id == "data") wav.layout.payload_bytes += chunk->body.size();
+    if (chunk->id == "data") wav.payload.bytes += chunk->body.size();
     if (chunk->size_is_wrong) {
       spdlog::warn(
           "{}: the size of the WAV data at byte {} does not fit the file, so it is read to the file's end",

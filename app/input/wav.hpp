@@ -9,7 +9,7 @@ namespace iqgrep {
 
 struct Wav {
   Facts facts;
-  Layout layout;  ///< Serves one caller at a time.
+  Payload payload;  ///< Serves one caller at a time.
 };
 
 /// Walks the chunks of a file that has a WAV signature and `size` bytes.

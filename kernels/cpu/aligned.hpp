@@ -11,7 +11,8 @@ template <class T>
 class Aligned {
  public:
   Aligned() = default;
-  explicit Aligned(std::size_t count) : values_(static_cast<T*>(::operator new(count * sizeof(T), kAlignment))) {}
+  explicit Aligned(std::size_t count)
+      : values_(static_cast<T*>(::operator new(count * sizeof(T), kAlignment))) {}
 
   [[nodiscard]] T* data() const { return values_.get(); }
 

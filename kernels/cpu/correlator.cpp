@@ -81,8 +81,8 @@ class FftCorrelator : public Correlator {
 
 constexpr int kLagsInRegisters = 32;
 
-IQGREP_VECTORISED void sum_directly(const float* re, const float* im, const Complex* taps, int length, int lags,
-                                    Complex* __restrict correlation) {
+IQGREP_VECTORISED void sum_directly(const float* re, const float* im, const Complex* taps, int length,
+                                    int lags, Complex* __restrict correlation) {
   constexpr int kTapsPerSum = 256;  // Summing in two levels keeps a long template's rounding small.
   for (int first = 0; first < lags; first += kLagsInRegisters) {
     std::fill_n(correlation + first, kLagsInRegisters, Complex{});
@@ -92,7 +92,8 @@ IQGREP_VECTORISED void sum_directly(const float* re, const float* im, const Comp
       for (int k = first_tap; k < std::min(first_tap + kTapsPerSum, length); ++k) {
 #pragma GCC unroll 4
         for (int i = 0; i < kLagsInRegisters; ++i) {
-          const Complex sum = multiply_add({sum_re[i], sum_im[i]}, {re[first + k + i], im[first + k + i]}, taps[k]);
+          const Complex sum =
+              multiply_add({sum_re[i], sum_im[i]}, {re[first + k + i], im[first + k + i]}, taps[k]);
           sum_re[i] = sum.re;
           sum_im[i] = sum.im;
         }
@@ -139,7 +140,8 @@ class DirectCorrelator : public Correlator {
 
 Layout direct_layout(const Bank& bank) {
   const int lags = bank.dwell_lags > 0 ? std::min(bank.dwell_lags, 1024) : 1024;
-  return bank.layout_for(Method::kDirect, round_up(lags, std::max(bank.tile, kLagsInRegisters)) + bank.length - 1);
+  return bank.layout_for(Method::kDirect,
+                         round_up(lags, std::max(bank.tile, kLagsInRegisters)) + bank.length - 1);
 }
 
 std::unique_ptr<Correlator> make_correlator(const Bank& bank) {

@@ -52,17 +52,16 @@ class CpuBackend : public Backend {
   [[nodiscard]] int preferred_block_size() const override { return threads_ > 4 ? 1 << 21 : 1 << 20; }
   [[nodiscard]] int preferred_slots() const override { return 2; }
 
-  /// The FFT path already keeps its scores in the cache, so it is this processor's `fused` too.
+  /// The FFT path already keeps its scores in the cache, so it is this processor's `fused` too. It beats
+  /// direct sums at any length.
   [[nodiscard]] Layout choose_layout(const Bank& bank) const override {
-    constexpr int kLongestDirect = 8;
-    const bool direct =
-        engine_.method == Method::kDirect || (engine_.method == Method::kAuto && bank.length <= kLongestDirect);
-    return direct ? direct_layout(bank) : bank.fft_layout(1024);
+    return engine_.method == Method::kDirect ? direct_layout(bank) : bank.fft_layout(1024);
   }
 
   [[nodiscard]] std::int64_t least_bytes(const Workload& workload) const override {
     const Sizes sizes(workload);
-    std::size_t bytes = workload.format.bytes() * workload.capacity * workload.slots + sizes.columns * sizeof(float) +
+    std::size_t bytes = workload.format.bytes() * workload.capacity * workload.slots +
+                        sizes.columns * sizeof(float) +
                         sizes.tiles * (sizeof(CellSummary) + sizeof(TileEnergy));
     for (const auto& [search, bank] : workload.banks) bytes += bank->layout.points * sizeof(Complex);
     return static_cast<std::int64_t>(bytes) + Unpacker::bytes(workload) +
@@ -74,7 +73,8 @@ class CpuBackend : public Backend {
     workload_ = workload;
     const Sizes sizes(workload);
     const std::int64_t share = std::min(workload.spare_bytes / 3, kUsefulSliceBytes);
-    for (int slot = 0; slot < workload.slots; ++slot) slots_.emplace_back(workload.format.bytes() * workload.capacity);
+    for (int slot = 0; slot < workload.slots; ++slot)
+      slots_.emplace_back(workload.format.bytes() * workload.capacity);
     blocks_.resize(workload.slots);
     unpacker_.emplace(workload, threads_);
     for (int i = 0; i < threads_; ++i) scorers_.emplace_back(sizes.points, sizes.sums);
@@ -116,7 +116,8 @@ class CpuBackend : public Backend {
     const auto& [search, bank] = workload_.banks[sweep.bank];
     PreparedBank& prepared = banks_[sweep.bank];
     const std::int64_t columns = sweep.dwells.columns();
-    int slice_rows = std::min(prepared.capacity_rows, rows_within(*bank, cell_capacity_, sweep.dwells.pieces(bank->tile)));
+    int slice_rows =
+        std::min(prepared.capacity_rows, rows_within(*bank, cell_capacity_, sweep.dwells.pieces(bank->tile)));
     if (block.scores) slice_rows = std::min(slice_rows, rows_within(*bank, score_capacity_, columns));
 
     for (int first = 0; first < bank->row_count(); first += slice_rows) {
@@ -126,10 +127,12 @@ class CpuBackend : public Backend {
                    block.scores ? scores_.data() : nullptr},
                   rows.size());
       end_stage("correlate");
-      judge_slice(sweep, rows, sweep.judge(index, *bank, first, cells_.data(), energies_.data(), bank->levels.data()));
+      judge_slice(sweep, rows,
+                  sweep.judge(index, *bank, first, cells_.data(), energies_.data(), bank->levels.data()));
       end_stage("levels");
       for (int row = rows.begin; block.scores && row < rows.end; ++row) {
-        block.scores(index, row, {scores_.data() + (row - first) * columns, static_cast<std::size_t>(columns)});
+        block.scores(index, row,
+                     {scores_.data() + (row - first) * columns, static_cast<std::size_t>(columns)});
       }
     }
   }
@@ -165,8 +168,9 @@ class CpuBackend : public Backend {
     parallel_for(rows.size(), threads_, [&](std::size_t i, int /*worker*/) {
       const int row = rows.begin + static_cast<int>(i);
       const CellSummary* cells = judge.row_cells(row);
-      const CellSummary* highest = std::max_element(cells + sweep.owned.begin, cells + sweep.owned.end,
-                                                    [](const auto& a, const auto& b) { return a.peak < b.peak; });
+      const CellSummary* highest =
+          std::max_element(cells + sweep.owned.begin, cells + sweep.owned.end,
+                           [](const auto& a, const auto& b) { return a.peak < b.peak; });
       for (int tile = sweep.judged.begin; tile < sweep.judged.end; ++tile) {
         const bool is_highest = cells + tile == highest && sweep.owned.contains(tile);
         if (cells[tile].peak == 0 || (!is_highest && judge.surely_dark(row, tile))) continue;
@@ -203,6 +207,8 @@ class CpuBackend : public Backend {
 }  // namespace
 }  // namespace cpu
 
-std::unique_ptr<Backend> make_cpu_backend(const Engine& engine) { return std::make_unique<cpu::CpuBackend>(engine); }
+std::unique_ptr<Backend> make_cpu_backend(const Engine& engine) {
+  return std::make_unique<cpu::CpuBackend>(engine);
+}
 
 }  // namespace iqgrep

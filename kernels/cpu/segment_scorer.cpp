@@ -27,10 +27,12 @@ IQGREP_VECTORISED TileEnergy tile_energy(const float* amplitudes, int lags) {
   return {static_cast<float>(live), std::bit_cast<float>(least)};
 }
 
-IQGREP_VECTORISED Pass admit_and_scale(const Complex* samples, int count, Pass pass, Complex* __restrict scaled) {
+IQGREP_VECTORISED Pass admit_and_scale(const Complex* samples, int count, Pass pass,
+                                       Complex* __restrict scaled) {
   int largest = 0;
   for (int i = 0; i < count; ++i) {
-    largest = std::max(largest, std::bit_cast<int>(largest_component(pass.admit({samples[i].re, samples[i].im}))));
+    largest =
+        std::max(largest, std::bit_cast<int>(largest_component(pass.admit({samples[i].re, samples[i].im}))));
   }
   pass.fit(std::bit_cast<float>(largest));
   for (int i = 0; i < count; ++i) {
@@ -41,7 +43,8 @@ IQGREP_VECTORISED Pass admit_and_scale(const Complex* samples, int count, Pass p
   return pass;
 }
 
-IQGREP_VECTORISED bool weigh(const float* amplitudes, int lags, Pass pass, int repeats, float* __restrict weights) {
+IQGREP_VECTORISED bool weigh(const float* amplitudes, int lags, Pass pass, int repeats,
+                             float* __restrict weights) {
   int left = 0;
   for (int i = 0; i < lags; ++i) {
     weights[i] = pass.weight(amplitudes[i], repeats);
@@ -95,9 +98,11 @@ SegmentScorer::SegmentScorer(int points, std::int64_t sums)
       weights_(points),
       sums_(sums) {}
 
-void SegmentScorer::prepare_replica(const Bank& bank, const Correlator& correlator, int row, Complex* replica) {
+void SegmentScorer::prepare_replica(const Bank& bank, const Correlator& correlator, int row,
+                                    Complex* replica) {
   Complex* taps = scratch_.data();
-  for (int k = 0; k < bank.length; ++k) taps[k] = replica_tap(bank.taps.data(), bank.length, bank.rows[row], k);
+  for (int k = 0; k < bank.length; ++k)
+    taps[k] = replica_tap(bank.taps.data(), bank.length, bank.rows[row], k);
   std::fill(taps + bank.length, taps + bank.layout.points, Complex{});
   correlator.prepare_replica(taps, replica);
 }
@@ -116,15 +121,16 @@ void SegmentScorer::score(const SliceJob& job, Segment segment, Range rows) {
       for (std::int64_t row = rows.begin; row < rows.end; ++row) {
         // With a single term, one row's sums can serve them all, and stay in the cache.
         float* sums = sums_.data() + (first && last ? 0 : (row - rows.begin) * bank.layout.hop);
-        job.correlator->correlate(segment_.data(), job.replicas + row * job.correlator->replica_size(), segment.lags,
-                                  scratch_.data(), correlation_.data());
+        job.correlator->correlate(segment_.data(), job.replicas + row * job.correlator->replica_size(),
+                                  segment.lags, scratch_.data(), correlation_.data());
         accumulate(correlation_.data(), weights_.data(), segment.lags, first, sums);
         if (!last) continue;
         std::fill(sums + segment.lags, sums + tiles * bank.tile, 0.0F);
         summarise(sums, tiles, bank.tile,
                   job.cells + row * job.dwells.pieces(bank.tile) + job.dwells.piece_of(segment, bank.tile));
         if (job.scores != nullptr) {
-          std::copy_n(sums, segment.lags, job.scores + row * job.dwells.columns() + job.dwells.column(segment));
+          std::copy_n(sums, segment.lags,
+                      job.scores + row * job.dwells.columns() + job.dwells.column(segment));
         }
       }
     }
@@ -134,7 +140,8 @@ void SegmentScorer::score(const SliceJob& job, Segment segment, Range rows) {
 void SegmentScorer::load(const SliceJob& job, Segment segment, int repeat) {
   const int first = job.dwells.window(segment.dwell, repeat, segment.first);
   clean_samples(job.samples + first, job.dc, first, segment.lags + job.bank->length - 1, samples_.data());
-  find_amplitudes(samples_.data(), job.bank->length, segment.lags, power_.data(), energy_.data(), amplitudes_.data());
+  find_amplitudes(samples_.data(), job.bank->length, segment.lags, power_.data(), energy_.data(),
+                  amplitudes_.data());
 }
 
 void SegmentScorer::add_energies(const SliceJob& job, Segment segment, int repeat) {
@@ -142,7 +149,8 @@ void SegmentScorer::add_energies(const SliceJob& job, Segment segment, int repea
   TileEnergy* energy = job.energies + job.dwells.piece_of(segment, tile);
   for (int lag = 0; lag < segment.lags; lag += tile, ++energy) {
     if (repeat == 0) *energy = {};
-    energy->add(tile_energy(amplitudes_.data() + lag, std::min(tile, segment.lags - lag)), job.dwells.repeats);
+    energy->add(tile_energy(amplitudes_.data() + lag, std::min(tile, segment.lags - lag)),
+                job.dwells.repeats);
   }
 }
 

@@ -28,7 +28,8 @@ IQGREP_VECTORISED Complex chunk_mean(const Complex* samples) {
 
 IQGREP_VECTORISED int count_non_finite(const Complex* samples, Range range) {
   int count = 0;
-  for (int i = range.begin; i < range.end; ++i) count += static_cast<int>(!is_finite({samples[i].re, samples[i].im}));
+  for (int i = range.begin; i < range.end; ++i)
+    count += static_cast<int>(!is_finite({samples[i].re, samples[i].im}));
   return count;
 }
 
@@ -57,7 +58,8 @@ const Complex* Unpacker::unpack(const Block& block, const std::byte* stored, Fin
       decode_samples(stored + first * format_.bytes(), format_, end - first, samples_.data() + first);
     }
     if (end - first == kChunk) chunk_means_[chunk] = chunk_mean(samples + first);
-    const int bad = count_non_finite(samples, {std::max(first, block.counted.begin), std::min(end, block.counted.end)});
+    const int bad =
+        count_non_finite(samples, {std::max(first, block.counted.begin), std::min(end, block.counted.end)});
     if (bad > 0) non_finite += bad;
   });
   findings.non_finite = non_finite;

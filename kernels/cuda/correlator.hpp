@@ -57,7 +57,9 @@ constexpr int kMostSliceRows = 1 << 15;
 constexpr int kFusedPoints = 4096;
 constexpr int kLongestFused = kFusedPoints / 2;
 
-inline int replica_size(int length, Layout layout) { return layout.method == Method::kDirect ? length : layout.points; }
+inline int replica_size(int length, Layout layout) {
+  return layout.method == Method::kDirect ? length : layout.points;
+}
 
 /// Whether this GPU has the shared memory for it, which Turing has not.
 bool fused_fits();

@@ -14,7 +14,8 @@ namespace {
 
 /// Where host and GPU share one memory, an upload would only copy within it.
 Engine with_memory_chosen(Engine engine) {
-  if (engine.memory == Memory::kAuto) engine.memory = attribute(cudaDevAttrIntegrated) != 0 ? Memory::kUnified : Memory::kPinned;
+  if (engine.memory == Memory::kAuto)
+    engine.memory = attribute(cudaDevAttrIntegrated) != 0 ? Memory::kUnified : Memory::kPinned;
   return engine;
 }
 
@@ -37,12 +38,15 @@ class CudaBackend : public Backend {
     cudaDeviceProp properties{};
     check(cudaGetDevice(&device), "finding the device");
     check(cudaGetDeviceProperties(&properties, device), "querying the device");
-    return fmt::format("{}, {} memory", properties.name, engine_.memory == Memory::kPinned ? "pinned" : "unified");
+    return fmt::format("{}, {} memory", properties.name,
+                       engine_.memory == Memory::kPinned ? "pinned" : "unified");
   }
 
   [[nodiscard]] Layout choose_layout(const Bank& bank) const override {
-    constexpr double kFusedAdvantage = 4;  // Per point transformed. Only a short dwell wastes that many points.
-    if (engine_.method == Method::kDirect) return bank.layout_for(Method::kDirect, bank.length - 1 + bank.tile);
+    constexpr double kFusedAdvantage =
+        4;  // Per point transformed. Only a short dwell wastes that many points.
+    if (engine_.method == Method::kDirect)
+      return bank.layout_for(Method::kDirect, bank.length - 1 + bank.tile);
     const Layout fft = bank.fft_layout(1024);
     if (engine_.method == Method::kFft || bank.length > kLongestFused || !fused_fits()) return fft;
     const Layout fused = bank.layout_for(Method::kFused, kFusedPoints);
@@ -59,7 +63,8 @@ class CudaBackend : public Backend {
     std::int64_t spare = workload.spare_bytes;
     for (const Workload::Entry& entry : workload.banks) {
       DeviceBank& bank = banks_.emplace_back(entry);
-      const std::int64_t values = std::int64_t{bank.host.row_count()} * replica_size(bank.host.length, bank.host.layout);
+      const std::int64_t values =
+          std::int64_t{bank.host.row_count()} * replica_size(bank.host.length, bank.host.layout);
       const auto bytes = static_cast<std::int64_t>(values * sizeof(Complex));
       if (spare - bytes < workload.spare_bytes / 2) continue;
       bank.replicas = DeviceArray<Complex>(values);
@@ -108,9 +113,11 @@ class CudaBackend : public Backend {
 std::optional<std::string> cuda_obstacle() {
   int devices = 0;
   const cudaError_t status = cudaGetDeviceCount(&devices);
-  if (status == cudaErrorInsufficientDriver) return "there is no NVIDIA driver, or it is older than this build's CUDA";
+  if (status == cudaErrorInsufficientDriver)
+    return "there is no NVIDIA driver, or it is older than this build's CUDA";
   if (status != cudaSuccess) return cudaGetErrorString(status);
-  const int capability = 10 * cuda::attribute(cudaDevAttrComputeCapabilityMajor) + cuda::attribute(cudaDevAttrComputeCapabilityMinor);
+  const int capability = 10 * cuda::attribute(cudaDevAttrComputeCapabilityMajor) +
+                         cuda::attribute(cudaDevAttrComputeCapabilityMinor);
   if (capability < 75) return "the GPU is older than Turing";
   return std::nullopt;
 }
@@ -120,6 +127,8 @@ std::shared_ptr<const std::byte> copy_to_gpu(std::span<const std::byte> bytes) {
   return {copy, copy->data()};
 }
 
-std::unique_ptr<Backend> make_cuda_backend(const Engine& engine) { return std::make_unique<cuda::CudaBackend>(engine); }
+std::unique_ptr<Backend> make_cuda_backend(const Engine& engine) {
+  return std::make_unique<cuda::CudaBackend>(engine);
+}
 
 }  // namespace iqgrep

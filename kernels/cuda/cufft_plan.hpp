@@ -12,15 +12,20 @@ namespace iqgrep::cuda {
 
 inline void check(cufftResult status, const char* operation) {
   if (status == CUFFT_SUCCESS) return;
-  const char* advice = status == CUFFT_ALLOC_FAILED ? "; free some GPU memory, or set a lower --memory-limit" : "";
-  throw Error(std::string("cuFFT failed in ") + operation + " with status " + std::to_string(status) + advice);
+  const char* advice =
+      status == CUFFT_ALLOC_FAILED ? "; free some GPU memory, or set a lower --memory-limit" : "";
+  throw Error(std::string("cuFFT failed in ") + operation + " with status " + std::to_string(status) +
+              advice);
 }
 
-/// A batch of unscaled transforms on one stream. Their inputs begin `distance` apart, and their outputs are packed.
+/// A batch of unscaled transforms on one stream. Their inputs begin `distance` apart, and their outputs are
+/// packed.
 class CufftPlan {
  public:
   CufftPlan(int points, int batch, int distance, const Stream& stream) : batch_(batch) {
-    check(cufftPlanMany(&handle_.plan, 1, &points, &points, 1, distance, &points, 1, points, CUFFT_C2C, batch), "planning");
+    check(
+        cufftPlanMany(&handle_.plan, 1, &points, &points, 1, distance, &points, 1, points, CUFFT_C2C, batch),
+        "planning");
     handle_.made = true;
     check(cufftSetStream(handle_.plan, stream.get()), "choosing a stream");
   }
@@ -28,7 +33,8 @@ class CufftPlan {
   [[nodiscard]] int batch() const { return batch_; }
 
   void run(Complex* from, Complex* to, int direction) const {
-    check(cufftExecC2C(handle_.plan, reinterpret_cast<cufftComplex*>(from), reinterpret_cast<cufftComplex*>(to), direction),
+    check(cufftExecC2C(handle_.plan, reinterpret_cast<cufftComplex*>(from),
+                       reinterpret_cast<cufftComplex*>(to), direction),
           "a transform");
   }
 

@@ -22,7 +22,8 @@ struct DeviceBank {
   DeviceArray<Complex> taps;
   DeviceArray<Row> rows;
   DeviceArray<LevelRule> levels;
-  DeviceArray<Complex> replicas;  ///< Of every row; empty if those would not fit, and lanes make them slice by slice.
+  DeviceArray<Complex>
+      replicas;  ///< Of every row; empty if those would not fit, and lanes make them slice by slice.
 };
 
 }  // namespace iqgrep::cuda

@@ -12,8 +12,9 @@ constexpr int kTaps = 512;  ///< Per tile of shared memory.
 /// One spare place per run puts the threads' runs in different banks.
 __device__ constexpr int padded(int index) { return index + index / kRun; }
 
-/// c[n] = sum of x[n + k] conj(g[k]). A block takes kLags lags of one row, and walks the template in tiles. Each
-/// thread slides its run of samples through registers, so one sample and one tap read feed kRun products.
+/// c[n] = sum of x[n + k] conj(g[k]). A block takes kLags lags of one row, and walks the template in tiles.
+/// Each thread slides its run of samples through registers, so one sample and one tap read feed kRun
+/// products.
 __global__ void __launch_bounds__(kThreads) correlate_directly(SliceJob job, int segments) {
   __shared__ Complex samples[padded(kLags + kTaps + kRun)];
   __shared__ __align__(16) Complex taps[kTaps];
@@ -30,9 +31,11 @@ __global__ void __launch_bounds__(kThreads) correlate_directly(SliceJob job, int
     for (int first_tap = 0; first_tap < length; first_tap += kTaps) {
       const int count = round_up(lesser(kTaps, length - first_tap), kRun);
       __syncthreads();
-      for (int k = threadIdx.x; k < count; k += kThreads) taps[k] = first_tap + k < length ? conj(replica[first_tap + k]) : Complex{};
+      for (int k = threadIdx.x; k < count; k += kThreads)
+        taps[k] = first_tap + k < length ? conj(replica[first_tap + k]) : Complex{};
       for (int i = threadIdx.x; i < round_up(segment.lags, kRun) + count; i += kThreads) {
-        samples[padded(i)] = first_tap + i < segment.lags + length - 1 ? job.sample(first + first_tap + i) : Complex{};
+        samples[padded(i)] =
+            first_tap + i < segment.lags + length - 1 ? job.sample(first + first_tap + i) : Complex{};
       }
       __syncthreads();
       if (first_lag >= segment.lags) continue;
@@ -60,7 +63,8 @@ __global__ void __launch_bounds__(kThreads) correlate_directly(SliceJob job, int
     for (int i = 0; i < kRun; ++i) {
       const float amplitude = first_lag + i < segment.lags ? amplitudes[i] : 0;
       // Dividing before squaring keeps any scale of input in range.
-      if (amplitude > 0) scores[i] += lesser(1.0F, power({totals[i].re / amplitude, totals[i].im / amplitude}));
+      if (amplitude > 0)
+        scores[i] += lesser(1.0F, power({totals[i].re / amplitude, totals[i].im / amplitude}));
     }
   }
   float* out = job.row_scores(row) + job.dwells.column(segment) + first_lag;
@@ -74,7 +78,9 @@ class DirectCorrelator : public Correlator {
  public:
   explicit DirectCorrelator(const Stream& stream) : stream_(stream) {}
 
-  void make_replicas(const Slice& slice, Complex* replicas) override { write_taps(slice, slice.length, replicas, stream_); }
+  void make_replicas(const Slice& slice, Complex* replicas) override {
+    write_taps(slice, slice.length, replicas, stream_);
+  }
 
   void summarise(const SliceJob& job) override {
     if (job.opens_sweep) find_amplitudes(job, stream_);
@@ -90,6 +96,8 @@ class DirectCorrelator : public Correlator {
 
 }  // namespace
 
-std::unique_ptr<Correlator> make_direct_correlator(const Stream& stream) { return std::make_unique<DirectCorrelator>(stream); }
+std::unique_ptr<Correlator> make_direct_correlator(const Stream& stream) {
+  return std::make_unique<DirectCorrelator>(stream);
+}
 
 }  // namespace iqgrep::cuda

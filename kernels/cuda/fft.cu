@@ -7,7 +7,8 @@
 #include "kernels/cuda/stored_scores.hpp"
 #include "kernels/pass.hpp"
 
-// Overlap-save by cuFFT: transform a batch of terms, replicate it once per row, transform back, add to the scores.
+// Overlap-save by cuFFT: transform a batch of terms, replicate it once per row, transform back, add to the
+// scores.
 
 namespace iqgrep::cuda {
 namespace {
@@ -71,17 +72,20 @@ __global__ void gather(SliceJob job, const Term* terms, Complex* segments) {
   const int points = job.slice.layout.points;
   for_each_point(points, [&](int i, int) {
     const bool inside = i < term.lags + job.slice.length - 1;
-    segments[blockIdx.x * points + i] = inside ? pass.admit(job.sample(term.first_sample + i)) * pass.scale : Complex{};
+    segments[blockIdx.x * points + i] =
+        inside ? pass.admit(job.sample(term.first_sample + i)) * pass.scale : Complex{};
   });
 }
 
 /// Y[row][term][k] = X[term][k] conj(G[row][k]) / N. The 1 / N is what the inverse transform leaves out.
-__global__ void replicate(const Complex* __restrict__ spectra, const Complex* __restrict__ replicas, int terms, int points,
-                          Complex* __restrict__ products) {
+__global__ void replicate(const Complex* __restrict__ spectra, const Complex* __restrict__ replicas,
+                          int terms, int points, Complex* __restrict__ products) {
   const Complex* spectrum = spectra + blockIdx.x % terms * points;
   const Complex* replica = replicas + blockIdx.x / terms * points;
   const float scale = 1.0F / points;
-  for_each_point(points, [&](int k, int) { products[blockIdx.x * points + k] = spectrum[k] * conj(replica[k]) * scale; });
+  for_each_point(points, [&](int k, int) {
+    products[blockIdx.x * points + k] = spectrum[k] * conj(replica[k]) * scale;
+  });
 }
 
 /// Of a segment's terms in this batch, the first one's block adds them all, so their order is fixed.
@@ -112,8 +116,8 @@ struct Sizes {
   std::size_t terms = 0;
 
   explicit Sizes(const Workload& workload) {
-    // cuFFT repeats bit for bit only with the same plan, so a batch depends on the device and never on the block.
-    // Two batches should stay in the cache.
+    // cuFFT repeats bit for bit only with the same plan, so a batch depends on the device and never on the
+    // block. Two batches should stay in the cache.
     const int batch_points = std::clamp(attribute(cudaDevAttrL2CacheSize) / 24, 1 << 18, 1 << 21);
     for (const auto& [search, bank] : workload.banks) {
       if (bank->layout.method != Method::kFft) continue;
@@ -127,11 +131,17 @@ struct Sizes {
 class FftCorrelator : public Correlator {
  public:
   FftCorrelator(const Sizes& sizes, const Stream& stream)
-      : stream_(stream), spectra_(sizes.points), products_(sizes.points), terms_(sizes.terms), host_terms_(sizes.terms) {
-    for (const auto& [points, batch] : sizes.batches) plans_.try_emplace(points, points, batch, points, stream);
+      : stream_(stream),
+        spectra_(sizes.points),
+        products_(sizes.points),
+        terms_(sizes.terms),
+        host_terms_(sizes.terms) {
+    for (const auto& [points, batch] : sizes.batches)
+      plans_.try_emplace(points, points, batch, points, stream);
     // A short batch transforms whatever else is there, too.
     for (const auto* buffer : {&spectra_, &products_}) {
-      check(cudaMemsetAsync(buffer->data(), 0, buffer->size() * sizeof(Complex), stream.get()), "clearing a batch");
+      check(cudaMemsetAsync(buffer->data(), 0, buffer->size() * sizeof(Complex), stream.get()),
+            "clearing a batch");
     }
   }
 
@@ -144,7 +154,8 @@ class FftCorrelator : public Correlator {
       batch.row_count = std::min(plan.batch(), slice.row_count - first);
       write_taps(batch, points, spectra_.data(), stream_);
       plan.run(spectra_.data(), spectra_.data(), CUFFT_FORWARD);
-      stream_.copy(replicas + static_cast<std::size_t>(first) * points, spectra_.data(), batch.row_count * points);
+      stream_.copy(replicas + static_cast<std::size_t>(first) * points, spectra_.data(),
+                   batch.row_count * points);
     }
   }
 
@@ -169,7 +180,8 @@ class FftCorrelator : public Correlator {
       const Segment segment = job.dwells.piece(index, job.slice.layout.hop);
       for (int repeat = 0; repeat < job.dwells.repeats; ++repeat) {
         host_terms_.data()[count++] = {job.dwells.window(segment.dwell, repeat, segment.first), segment.lags,
-                                       job.amplitude_index(segment, repeat), job.dwells.column(segment), repeat == 0};
+                                       job.amplitude_index(segment, repeat), job.dwells.column(segment),
+                                       repeat == 0};
       }
     }
     return count;
@@ -180,7 +192,8 @@ class FftCorrelator : public Correlator {
     int left = 0;
     for (const Term term : std::span(host_terms_.data(), count)) {
       if (!term.leaves_windows) continue;
-      host_terms_.data()[left++] = {term.first_sample, term.lags, term.first_amplitude, term.first_column, false, false,
+      host_terms_.data()[left++] = {term.first_sample,         term.lags, term.first_amplitude,
+                                    term.first_column,         false,     false,
                                     term.pass().next().ceiling};
     }
     return left;
@@ -205,10 +218,12 @@ class FftCorrelator : public Correlator {
     for (int row = 0; row < job.slice.row_count; row += rows_at_once) {
       const int transforms = count * std::min(rows_at_once, job.slice.row_count - row);
       replicate<<<grid(transforms, points), kThreads, 0, stream_.get()>>>(
-          spectra_.data(), job.replicas + static_cast<std::size_t>(row) * points, count, points, products_.data());
+          spectra_.data(), job.replicas + static_cast<std::size_t>(row) * points, count, points,
+          products_.data());
       check_launch("replicate");
       plan.run(products_.data(), products_.data(), CUFFT_INVERSE);
-      add_scores<<<grid(transforms, job.slice.layout.hop), kThreads, 0, stream_.get()>>>(job, terms, count, row, products_.data());
+      add_scores<<<grid(transforms, job.slice.layout.hop), kThreads, 0, stream_.get()>>>(
+          job, terms, count, row, products_.data());
       check_launch("add_scores");
     }
   }

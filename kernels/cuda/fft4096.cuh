@@ -6,12 +6,12 @@
 //
 //   bin k = k1 + 16 k2 + 256 k3          time n = n3 + 16 n2 + 256 n1
 //
-//   thread (k1, k2) holds all k3  --radix 16-->                                     all n3   | within a half-warp
-//   thread (k1, n3) holds all k2  --twiddle W^(16 n3 k2), radix 16-->               all n2   | across the block
-//   thread (n2, n3) holds all k1  --twiddle W^((n3 + 16 n2) k1), radix 16-->        all n1
+//   thread (k1, k2) holds all k3  --radix 16-->                                     all n3   | within a
+//   half-warp thread (k1, n3) holds all k2  --twiddle W^(16 n3 k2), radix 16-->               all n2   |
+//   across the block thread (n2, n3) holds all k1  --twiddle W^((n3 + 16 n2) k1), radix 16-->        all n1
 //
-// That is the inverse transform. The forward one runs the same network backwards on the conjugate, so it shares the
-// twiddles and leaves the spectrum just where the inverse wants it.
+// That is the inverse transform. The forward one runs the same network backwards on the conjugate, so it
+// shares the twiddles and leaves the spectrum just where the inverse wants it.
 
 namespace iqgrep::cuda {
 
@@ -20,7 +20,9 @@ constexpr int kFftThreads = kRadix * kRadix;
 using Points = Complex[kRadix];
 
 /// Where radix 16 leaves its output `index`.
-__device__ constexpr int reversed(int index) { return (index & 1) << 3 | (index & 2) << 1 | (index & 4) >> 1 | (index & 8) >> 3; }
+__device__ constexpr int reversed(int index) {
+  return (index & 1) << 3 | (index & 2) << 1 | (index & 4) >> 1 | (index & 8) >> 3;
+}
 
 /// Radix 16 with twiddles w^k evaluates a polynomial at w times each 16th root of unity, in four rounds of
 /// butterflies. Their factors are these eight, and the same times j.
@@ -34,8 +36,8 @@ struct Twiddles {
       sincospif(2 * at, &value.im, &value.re);
       return value;
     };
-    return {{phasor(8 * turns), phasor(4 * turns), phasor(2 * turns), phasor(2 * turns + 0.125F), phasor(turns),
-             phasor(turns + 0.0625F), phasor(turns + 0.125F), phasor(turns + 0.1875F)}};
+    return {{phasor(8 * turns), phasor(4 * turns), phasor(2 * turns), phasor(2 * turns + 0.125F),
+             phasor(turns), phasor(turns + 0.0625F), phasor(turns + 0.125F), phasor(turns + 0.1875F)}};
   }
 };
 
@@ -60,7 +62,9 @@ struct Butterfly {
     constexpr float kCos = 0.9238795325F;
     constexpr float kSin = 0.3826834324F;
     constexpr float kHalf = 0.7071067812F;
-    return turned(factor == 5 ? Complex{kCos, kSin} : factor == 7 ? Complex{kSin, kCos} : Complex{kHalf, kHalf});
+    return turned(factor == 5   ? Complex{kCos, kSin}
+                  : factor == 7 ? Complex{kSin, kCos}
+                                : Complex{kHalf, kHalf});
   }
   __device__ constexpr bool is_plain(const Twiddles&) const { return false; }
   /// Whether the factor is 1 or j, which the compiler may not fold away by itself.
@@ -113,7 +117,8 @@ struct alignas(16) Pair {
   Complex second;
 };
 
-/// Row k1 belongs to half-warp k1. Within the half-warp it is a 16 x 16 matrix, padded to avoid bank conflicts.
+/// Row k1 belongs to half-warp k1. Within the half-warp it is a 16 x 16 matrix, padded to avoid bank
+/// conflicts.
 struct alignas(16) Exchange {
   static constexpr int kPitch = kRadix + 2;
   Complex rows[kRadix][kRadix * kPitch];
@@ -151,9 +156,14 @@ struct TwiddleTable {
 class Fft4096 {
  public:
   __device__ Fft4096(Exchange& exchange, const TwiddleTable& table)
-      : exchange_(exchange), own_(exchange.rows[threadIdx.x / kRadix]), lane_(threadIdx.x % kRadix), inner_(TwiddleTable::read(table.inner)), outer_(TwiddleTable::read(table.outer)) {}
+      : exchange_(exchange),
+        own_(exchange.rows[threadIdx.x / kRadix]),
+        lane_(threadIdx.x % kRadix),
+        inner_(TwiddleTable::read(table.inner)),
+        outer_(TwiddleTable::read(table.outer)) {}
 
-  /// From samples[n1] = x[thread + 256 n1] to this thread's 16 bins. Has one barrier, and needs one before it.
+  /// From samples[n1] = x[thread + 256 n1] to this thread's 16 bins. Has one barrier, and needs one before
+  /// it.
   __device__ __forceinline__ void forward(const Points& samples, Points& v) const {
 #pragma unroll
     for (int n1 = 0; n1 < kRadix; ++n1) v[reversed(n1)] = conj(samples[n1]);
@@ -175,7 +185,8 @@ class Fft4096 {
     for (int k3 = 0; k3 < kRadix; ++k3) v[k3] = conj(v[k3]);
   }
 
-  // The unscaled inverse of `spectrum` times `v`, in three stages. The caller puts a barrier between each two.
+  // The unscaled inverse of `spectrum` times `v`, in three stages. The caller puts a barrier between each
+  // two.
   __device__ __forceinline__ static void first_stage(const Points& spectrum, Points& v) {
 #pragma unroll
     for (int k3 = 0; k3 < kRadix / 2; ++k3) {  // Half of the products fold into the first round.

@@ -4,8 +4,8 @@
 #include "kernels/cuda/runs.cuh"
 #include "kernels/pass.hpp"
 
-// One kernel from samples to cell summaries. A block takes one segment: its spectrum stays in registers while the
-// rows go by, and each row's scores live only in shared memory.
+// One kernel from samples to cell summaries. A block takes one segment: its spectrum stays in registers while
+// the rows go by, and each row's scores live only in shared memory.
 
 namespace iqgrep::cuda {
 namespace {
@@ -24,16 +24,19 @@ struct Shared {
 __global__ void tabulate_twiddles(TwiddleTable* table) { table->fill(); }
 
 /// A replica is conj(G) / N, as [pair of k3][thread].
-__global__ void __launch_bounds__(kFftThreads) transform_replicas(Slice slice, const TwiddleTable* twiddles, Pair* replicas) {
+__global__ void __launch_bounds__(kFftThreads)
+    transform_replicas(Slice slice, const TwiddleTable* twiddles, Pair* replicas) {
   __shared__ Exchange exchange;
   Points taps;
   Points spectrum;
 #pragma unroll
-  for (int n1 = 0; n1 < kRadix; ++n1) taps[n1] = slice.tap(blockIdx.x, threadIdx.x + kFftThreads * n1) * (1.0F / kFusedPoints);
+  for (int n1 = 0; n1 < kRadix; ++n1)
+    taps[n1] = slice.tap(blockIdx.x, threadIdx.x + kFftThreads * n1) * (1.0F / kFusedPoints);
   Fft4096(exchange, *twiddles).forward(taps, spectrum);
   Pair* own = replicas + static_cast<std::size_t>(blockIdx.x) * (kFusedPoints / 2) + threadIdx.x;
 #pragma unroll
-  for (int k3 = 0; k3 < kRadix; k3 += 2) own[k3 / 2 * kFftThreads] = {conj(spectrum[k3]), conj(spectrum[k3 + 1])};
+  for (int k3 = 0; k3 < kRadix; k3 += 2)
+    own[k3 / 2 * kFftThreads] = {conj(spectrum[k3]), conj(spectrum[k3 + 1])};
 }
 
 /// |value| as bits, which sort as the values do, with infinity and NaN on top.
@@ -60,7 +63,8 @@ class SegmentScorer {
   /// Whether this warp has lags in the run layout.
   __device__ bool has_runs() const { return round_down(first_lag(), kWarpLags) < segment_.lags; }
   __device__ KeptRuns kept(int index) const {
-    return {reinterpret_cast<float4*>(&shared_ + 1) + index * (round_up(job_.slice.layout.hop, kWarpLags) / 4)};
+    return {reinterpret_cast<float4*>(&shared_ + 1) +
+            index * (round_up(job_.slice.layout.hop, kWarpLags) / 4)};
   }
 
   __device__ void begin_repeat(int repeat) {
@@ -78,7 +82,8 @@ class SegmentScorer {
 #pragma unroll
     for (int n1 = 0; n1 < kRadix; ++n1) {
       // A sample that is not 0 must not underflow to silence.
-      const unsigned least = min(1U, (__float_as_uint(samples[n1].re) | __float_as_uint(samples[n1].im)) & 0x7FFFFFFFU);
+      const unsigned least =
+          min(1U, (__float_as_uint(samples[n1].re) | __float_as_uint(samples[n1].im)) & 0x7FFFFFFFU);
       samples[n1] = samples[n1] * pass_.scale;
       shared_.regrouper.put_padded(n1, fmaxf(power(samples[n1]), __uint_as_float(least)));
     }
@@ -126,7 +131,8 @@ class SegmentScorer {
 
   /// Writes a row's cells, and its scores if those are wanted. `adds` keeps what an earlier pass wrote.
   __device__ __forceinline__ void write_row(int row, const Run& scores, bool adds) const {
-    // A score's last bits carry its lag, counted down so that the earlier of two wins. That costs it at most 3e-5.
+    // A score's last bits carry its lag, counted down so that the earlier of two wins. That costs it at most
+    // 3e-5.
     const int lag_mask = job_.slice.tile - 1;
     float sums[kQuads] = {};
     int peaks[kQuads] = {};
@@ -154,7 +160,9 @@ class SegmentScorer {
 
  private:
   __device__ static int first_lag() { return threadIdx.x * kRun; }
-  __device__ bool leads_tile() const { return (first_lag() & (job_.slice.tile - 1)) == 0 && first_lag() < segment_.lags; }
+  __device__ bool leads_tile() const {
+    return (first_lag() & (job_.slice.tile - 1)) == 0 && first_lag() < segment_.lags;
+  }
 
   /// Combines two values over the threads of a tile.
   template <class A, class CombineA, class B, class CombineB>
@@ -177,7 +185,8 @@ class SegmentScorer {
     const Complex* own = job_.samples + first + threadIdx.x;
     const int own_count = count - threadIdx.x;
 #pragma unroll
-    for (int n1 = 0; n1 < kRadix; ++n1) samples[n1] = kFftThreads * n1 < own_count ? own[kFftThreads * n1] : Complex{};
+    for (int n1 = 0; n1 < kRadix; ++n1)
+      samples[n1] = kFftThreads * n1 < own_count ? own[kFftThreads * n1] : Complex{};
     // A DC group is longer than a segment, so this runs once or twice.
     for (int done = 0; done < count;) {
       const Complex dc = job_.dc.at(first + done);
@@ -191,12 +200,14 @@ class SegmentScorer {
     }
   }
 
-  /// Zeroes the samples that are not finite or not admitted, which is mostly none, and fits the pass to the rest.
+  /// Zeroes the samples that are not finite or not admitted, which is mostly none, and fits the pass to the
+  /// rest.
   __device__ __forceinline__ void fit_pass(Points& samples) {
     const auto largest_bits = [&] {
       int bits = 0;
 #pragma unroll
-      for (int n1 = 0; n1 < kRadix; ++n1) bits = max(bits, max(magnitude_bits(samples[n1].re), magnitude_bits(samples[n1].im)));
+      for (int n1 = 0; n1 < kRadix; ++n1)
+        bits = max(bits, max(magnitude_bits(samples[n1].re), magnitude_bits(samples[n1].im)));
       return bits;
     };
     float largest = __int_as_float(largest_bits());
@@ -256,7 +267,9 @@ class SegmentScorer {
   }
 
   __device__ __forceinline__ void load_replica(int row, Points& v) const {
-    const auto* own = reinterpret_cast<const float4*>(job_.replicas + static_cast<std::size_t>(row) * kFusedPoints) + threadIdx.x;
+    const auto* own =
+        reinterpret_cast<const float4*>(job_.replicas + static_cast<std::size_t>(row) * kFusedPoints) +
+        threadIdx.x;
 #pragma unroll
     for (int k3 = 0; k3 < kRadix; k3 += 2) {
       const float4 pair = __ldg(own + k3 / 2 * kFftThreads);
@@ -280,7 +293,8 @@ class SegmentScorer {
 /// blockIdx.x is the segment, and blockIdx.y a group of `group_rows` rows.
 template <bool kIntegrates>
 __global__ void __launch_bounds__(kFftThreads, 2)
-    correlate_fused(const __grid_constant__ SliceJob job, const TwiddleTable* __restrict__ twiddles, int group_rows) {
+    correlate_fused(const __grid_constant__ SliceJob job, const TwiddleTable* __restrict__ twiddles,
+                    int group_rows) {
   extern __shared__ float4 shared_memory[];
   SegmentScorer scorer(job, *reinterpret_cast<Shared*>(shared_memory), *twiddles);
   const int first_row = blockIdx.y * group_rows;
@@ -312,13 +326,15 @@ __global__ void __launch_bounds__(kFftThreads, 2)
   }
 }
 
-/// At the lowest priority, so that the small kernels around other blocks' correlations need not queue behind it.
+/// At the lowest priority, so that the small kernels around other blocks' correlations need not queue behind
+/// it.
 template <class... Parameters, class... Arguments>
-void launch_in_background(void (*kernel)(Parameters...), dim3 grid, int threads, int shared_bytes, const Stream& stream,
-                          const Arguments&... arguments) {
+void launch_in_background(void (*kernel)(Parameters...), dim3 grid, int threads, int shared_bytes,
+                          const Stream& stream, const Arguments&... arguments) {
   cudaLaunchAttribute lowest{cudaLaunchAttributePriority};
   lowest.val.priority = 0;
-  const cudaLaunchConfig_t config{grid, dim3(threads), static_cast<std::size_t>(shared_bytes), stream.get(), &lowest, 1};
+  const cudaLaunchConfig_t config{grid,         dim3(threads), static_cast<std::size_t>(shared_bytes),
+                                  stream.get(), &lowest,       1};
   check(cudaLaunchKernelEx(&config, kernel, arguments...), "correlate_fused");
 }
 
@@ -330,14 +346,16 @@ class FusedCorrelator : public Correlator {
         resident_blocks_(2 * attribute(cudaDevAttrMultiProcessorCount)),
         most_shared_(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)) {
     for (const auto kernel : {correlate_fused<false>, correlate_fused<true>}) {
-      check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most_shared_), "raising shared memory");
+      check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most_shared_),
+            "raising shared memory");
     }
     tabulate_twiddles<<<1, kFftThreads, 0, stream.get()>>>(twiddles_.data());
     check_launch("tabulate_twiddles");
   }
 
   void make_replicas(const Slice& slice, Complex* replicas) override {
-    transform_replicas<<<slice.row_count, kFftThreads, 0, stream_.get()>>>(slice, twiddles_.data(), reinterpret_cast<Pair*>(replicas));
+    transform_replicas<<<slice.row_count, kFftThreads, 0, stream_.get()>>>(slice, twiddles_.data(),
+                                                                           reinterpret_cast<Pair*>(replicas));
     check_launch("transform_replicas");
   }
 
@@ -347,18 +365,23 @@ class FusedCorrelator : public Correlator {
     const int rows = job.slice.row_count;
     const int kept_bytes = round_up(job.slice.layout.hop, kWarpLags) * sizeof(float);
     const int fixed_bytes = sizeof(Shared) + kept_bytes;
-    // With few segments, the blocks share out the rows as well, though each then repeats the forward transform.
+    // With few segments, the blocks share out the rows as well, though each then repeats the forward
+    // transform.
     constexpr int kMostGroupRows = 64;  // Longer blocks leave the last wave idle for longer than they save.
     int group_rows = divide_up(rows, std::max(resident_blocks_ / segments, divide_up(rows, kMostGroupRows)));
     const bool integrates = job.dwells.repeats > 1;
     if (integrates) {
-      // Half the multiprocessor's shared memory keeps two blocks on it; with under 3 rows, one block is better.
+      // Half the multiprocessor's shared memory keeps two blocks on it; with under 3 rows, one block is
+      // better.
       const auto rows_in = [&](int bytes) { return (bytes - fixed_bytes) / kept_bytes; };
-      group_rows = std::min(group_rows, rows_in(most_shared_ / 2 - 512) >= 3 ? rows_in(most_shared_ / 2 - 512) : rows_in(most_shared_));
+      group_rows = std::min(group_rows, rows_in(most_shared_ / 2 - 512) >= 3 ? rows_in(most_shared_ / 2 - 512)
+                                                                             : rows_in(most_shared_));
     }
     static_assert(kMostSliceRows <= kMostGroups);
-    launch_in_background(integrates ? correlate_fused<true> : correlate_fused<false>, dim3(segments, divide_up(rows, group_rows)),
-                         kFftThreads, fixed_bytes + (integrates ? group_rows * kept_bytes : 0), stream_, job, twiddles_.data(), group_rows);
+    launch_in_background(integrates ? correlate_fused<true> : correlate_fused<false>,
+                         dim3(segments, divide_up(rows, group_rows)), kFftThreads,
+                         fixed_bytes + (integrates ? group_rows * kept_bytes : 0), stream_, job,
+                         twiddles_.data(), group_rows);
   }
 
  private:
@@ -371,9 +394,12 @@ class FusedCorrelator : public Correlator {
 }  // namespace
 
 bool fused_fits() {
-  return attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) >= static_cast<int>(sizeof(Shared) + 2 * kFusedPoints * sizeof(float));
+  return attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) >=
+         static_cast<int>(sizeof(Shared) + 2 * kFusedPoints * sizeof(float));
 }
 
-std::unique_ptr<Correlator> make_fused_correlator(const Stream& stream) { return std::make_unique<FusedCorrelator>(stream); }
+std::unique_ptr<Correlator> make_fused_correlator(const Stream& stream) {
+  return std::make_unique<FusedCorrelator>(stream);
+}
 
 }  // namespace iqgrep::cuda

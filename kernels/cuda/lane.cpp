@@ -19,12 +19,14 @@ void raise_to(std::int64_t& size, std::int64_t needed) { size = std::max(size, n
 
 }  // namespace
 
-LaneSizes::LaneSizes(const Workload& workload) : unpacked(workload.format.is_native() ? 0 : workload.capacity) {
+LaneSizes::LaneSizes(const Workload& workload)
+    : unpacked(workload.format.is_native() ? 0 : workload.capacity) {
   for (const auto& [search, bank] : workload.banks) {
     raise_to(tiles, bank->most.pieces(bank->tile));
     raise_to(scores, bank->most.columns());
     raise_to(replicas, replica_size(bank->length, bank->layout));
-    if (bank->layout.method != Method::kFused) raise_to(amplitudes, std::int64_t{bank->most.columns()} * bank->most.repeats);
+    if (bank->layout.method != Method::kFused)
+      raise_to(amplitudes, std::int64_t{bank->most.columns()} * bank->most.repeats);
   }
   cells = tiles;
 }
@@ -33,12 +35,15 @@ void LaneSizes::grow(std::int64_t bytes, const std::vector<DeviceBank>& banks) {
   constexpr std::int64_t kMostShare = std::int64_t{1} << 30;  // Keeps a slice's indices in 32 bits.
   const std::int64_t share = std::min(bytes / 4, kMostShare);
   for (const DeviceBank& bank : banks) {
-    const auto grow_by_rows = [&](std::int64_t& size, std::int64_t per_row, std::size_t value_bytes, int shares) {
+    const auto grow_by_rows = [&](std::int64_t& size, std::int64_t per_row, std::size_t value_bytes,
+                                  int shares) {
       raise_to(size, per_row * rows_within(bank.host, share * shares, per_row * value_bytes));
     };
     grow_by_rows(cells, bank.host.most.pieces(bank.host.tile), sizeof(CellSummary), 1);
-    if (bank.host.layout.method != Method::kFused) grow_by_rows(scores, bank.host.most.columns(), sizeof(float), 2);
-    if (bank.replicas.size() == 0) grow_by_rows(replicas, replica_size(bank.host.length, bank.host.layout), sizeof(Complex), 1);
+    if (bank.host.layout.method != Method::kFused)
+      grow_by_rows(scores, bank.host.most.columns(), sizeof(float), 2);
+    if (bank.replicas.size() == 0)
+      grow_by_rows(replicas, replica_size(bank.host.length, bank.host.layout), sizeof(Complex), 1);
   }
 }
 
@@ -46,10 +51,12 @@ std::int64_t LaneSizes::bytes(const Workload& workload, Memory memory) const {
   const std::size_t slot = workload.format.bytes() * workload.capacity * (memory == Memory::kPinned ? 2 : 1);
   const std::size_t arrays = (unpacked + replicas) * sizeof(Complex) + (amplitudes + scores) * sizeof(float) +
                              tiles * sizeof(TileEnergy) + cells * sizeof(CellSummary);
-  return static_cast<std::int64_t>(slot + arrays + kListCapacity * sizeof(JudgedCell)) + fft_correlator_bytes(workload);
+  return static_cast<std::int64_t>(slot + arrays + kListCapacity * sizeof(JudgedCell)) +
+         fft_correlator_bytes(workload);
 }
 
-Lane::Lane(const Workload& workload, const std::vector<DeviceBank>& banks, const LaneSizes& sizes, const Engine& engine)
+Lane::Lane(const Workload& workload, const std::vector<DeviceBank>& banks, const LaneSizes& sizes,
+           const Engine& engine)
     : workload_(workload),
       banks_(banks),
       timer_(stream_, engine.time_stages),
@@ -77,7 +84,8 @@ Lane::Lane(const Workload& workload, const std::vector<DeviceBank>& banks, const
 }
 
 void Lane::make_replicas(const DeviceBank& bank) {
-  correlators_.at(bank.host.layout.method)->make_replicas(bank.slice({0, bank.host.row_count()}), bank.replicas.data());
+  correlators_.at(bank.host.layout.method)
+      ->make_replicas(bank.slice({0, bank.host.row_count()}), bank.replicas.data());
   stream_.wait();
 }
 
@@ -124,7 +132,8 @@ void Lane::queue_unpacking() {
     timer_.end_stage("upload");
   }
   samples_ = workload_.format.is_native() ? reinterpret_cast<const Complex*>(stored) : unpacked_.data();
-  unpack({stored, workload_.format, block.samples, block.counted, unpacked_.data(), chunk_means_.data(), &tally_.data()->non_finite},
+  unpack({stored, workload_.format, block.samples, block.counted, unpacked_.data(), chunk_means_.data(),
+          &tally_.data()->non_finite},
          stream_);
   findings_.dc.clear();
   for (std::size_t search = 0; search < dc_.size(); ++search) {
@@ -144,26 +153,33 @@ void Lane::queue_sweep(int index, bool draining) {
   const bool replicas_kept = bank.replicas.size() > 0;
   const std::size_t replica = replica_size(host.length, host.layout);
   int slice_rows = std::min(rows_within(host, cells_.size(), sweep.dwells.pieces(host.tile)), kMostSliceRows);
-  if (writes_scores) slice_rows = std::min(slice_rows, rows_within(host, scores_.size(), sweep.dwells.columns()));
+  if (writes_scores)
+    slice_rows = std::min(slice_rows, rows_within(host, scores_.size(), sweep.dwells.columns()));
   if (!replicas_kept) slice_rows = std::min(slice_rows, rows_within(host, replicas_.size(), replica));
 
   for (int first = 0; first < host.row_count(); first += slice_rows) {
     const Range rows{first, std::min(first + slice_rows, host.row_count())};
     if (draining) timer_.start();
     if (!replicas_kept) correlator.make_replicas(bank.slice(rows), replicas_.data());
-    correlator.summarise({.slice = bank.slice(rows),
-                          .opens_sweep = first == 0,
-                          .samples = samples_,
-                          .dc = {findings_.dc[bank.search].groups, dc_[bank.search].data()},
-                          .dwells = sweep.dwells,
-                          .replicas = replicas_kept ? bank.replicas.data() + first * replica : replicas_.data(),
-                          .cells = cells_.data(),
-                          .energies = energies_.data(),
-                          .scores = writes_scores ? scores_.data() : nullptr,
-                          .amplitudes = amplitudes_.data()});
+    correlator.summarise(
+        {.slice = bank.slice(rows),
+         .opens_sweep = first == 0,
+         .samples = samples_,
+         .dc = {findings_.dc[bank.search].groups, dc_[bank.search].data()},
+         .dwells = sweep.dwells,
+         .replicas = replicas_kept ? bank.replicas.data() + first * replica : replicas_.data(),
+         .cells = cells_.data(),
+         .energies = energies_.data(),
+         .scores = writes_scores ? scores_.data() : nullptr,
+         .amplitudes = amplitudes_.data()});
     timer_.end_stage("correlate");
-    queue_judging({sweep.judge(index, host, first, cells_.data(), energies_.data(), bank.levels.data()), sweep.judged,
-                   sweep.owned, {0, rows.size() * sweep.judged.size()}, list_.data(), kListCapacity, tally_.data(),
+    queue_judging({sweep.judge(index, host, first, cells_.data(), energies_.data(), bank.levels.data()),
+                   sweep.judged,
+                   sweep.owned,
+                   {0, rows.size() * sweep.judged.size()},
+                   list_.data(),
+                   kListCapacity,
+                   tally_.data(),
                    highest_.data() + index},
                   draining);
     timer_.end_stage("levels");
@@ -186,7 +202,8 @@ void Lane::queue_judging(JudgeJob job, bool draining) {
 void Lane::deliver_scores(int sweep, Range rows, int columns) {
   host_scores_.resize(columns);
   for (int row = rows.begin; row < rows.end; ++row) {
-    stream_.copy(host_scores_.data(), scores_.data() + (row - rows.begin) * host_scores_.size(), host_scores_.size());
+    stream_.copy(host_scores_.data(), scores_.data() + (row - rows.begin) * host_scores_.size(),
+                 host_scores_.size());
     stream_.wait();
     block_->scores(sweep, row, host_scores_);
   }

@@ -26,11 +26,12 @@ struct LaneSizes {
   std::int64_t replicas = 0;
 };
 
-/// One slot of the ring, with its own stream and all that its block needs. Lanes share nothing that changes, so one's
-/// upload and small kernels overlap another's correlation.
+/// One slot of the ring, with its own stream and all that its block needs. Lanes share nothing that changes,
+/// so one's upload and small kernels overlap another's correlation.
 class Lane {
  public:
-  Lane(const Workload& workload, const std::vector<DeviceBank>& banks, const LaneSizes& sizes, const Engine& engine);
+  Lane(const Workload& workload, const std::vector<DeviceBank>& banks, const LaneSizes& sizes,
+       const Engine& engine);
 
   /// Fills in a bank's replicas, for all lanes to use.
   void make_replicas(const DeviceBank& bank);

@@ -3,8 +3,8 @@
 #include "kernels/cuda/fft4096.cuh"
 #include "kernels/cuda/reduce.cuh"
 
-// The FFT leaves each thread with lags 256 apart, but energies and tiles want neighbours. So for those, thread t takes
-// the run of lags from 16 t to 16 t + 15, by way of shared memory.
+// The FFT leaves each thread with lags 256 apart, but energies and tiles want neighbours. So for those,
+// thread t takes the run of lags from 16 t to 16 t + 15, by way of shared memory.
 
 namespace iqgrep::cuda {
 
@@ -23,23 +23,29 @@ __device__ __forceinline__ void set_quad(Run& run, int quad, float4 values) {
 struct KeptRuns {
   float4* quads;  ///< [warp][quad][lane]
 
-  __device__ float4& own(int quad) const { return quads[(threadIdx.x / kWarp * kQuads + quad) * kWarp + threadIdx.x % kWarp]; }
+  __device__ float4& own(int quad) const {
+    return quads[(threadIdx.x / kWarp * kQuads + quad) * kWarp + threadIdx.x % kWarp];
+  }
   __device__ __forceinline__ void load(Run& run) const {
 #pragma unroll
     for (int quad = 0; quad < kQuads; ++quad) set_quad(run, quad, own(quad));
   }
   __device__ __forceinline__ void store(const Run& run) const {
 #pragma unroll
-    for (int quad = 0; quad < kQuads; ++quad) own(quad) = {run[4 * quad], run[4 * quad + 1], run[4 * quad + 2], run[4 * quad + 3]};
+    for (int quad = 0; quad < kQuads; ++quad)
+      own(quad) = {run[4 * quad], run[4 * quad + 1], run[4 * quad + 2], run[4 * quad + 3]};
   }
 };
 
-/// Turns one value per point from the FFT's layout into runs. A barrier must come between writing and reading.
+/// Turns one value per point from the FFT's layout into runs. A barrier must come between writing and
+/// reading.
 struct alignas(16) Regrouper {
   float values[kFftThreads * (kRun + 1)];
 
   /// Each pair of runs swaps its quads differently, so that neither side meets a bank conflict.
-  __device__ void put(int n1, float value) { values[(threadIdx.x ^ (threadIdx.x / kWarp % kQuads * 4)) + kFftThreads * n1] = value; }
+  __device__ void put(int n1, float value) {
+    values[(threadIdx.x ^ (threadIdx.x / kWarp % kQuads * 4)) + kFftThreads * n1] = value;
+  }
   __device__ __forceinline__ void take(Run& run) const {
     const auto* quads = reinterpret_cast<const float4*>(values) + threadIdx.x * kQuads;
 #pragma unroll
@@ -48,7 +54,9 @@ struct alignas(16) Regrouper {
 
   /// A second layout of the same memory, for reading from any start.
   __device__ float& padded(unsigned point) { return values[point + point / kRun]; }
-  __device__ void put_padded(int n1, float value) { (&padded(threadIdx.x))[n1 * (kFftThreads + kFftThreads / kRun)] = value; }
+  __device__ void put_padded(int n1, float value) {
+    (&padded(threadIdx.x))[n1 * (kFftThreads + kFftThreads / kRun)] = value;
+  }
 };
 
 /// Sums of whole runs, each warp's from its start and to its end.
@@ -86,10 +94,11 @@ struct RunSums {
   }
 };
 
-/// The energies of this thread's run of windows, from powers in the padded layout: the rest of its own run, the
-/// samples that all 16 windows share, and what each adds beyond. Only additions, so a loud neighbour leaves no residue.
-/// Has one barrier. A thread whose run starts at or past `lags` gets nothing of use.
-__device__ __forceinline__ void run_energies(Regrouper& powers, RunSums& sums, int length, int lags, Run& energies) {
+/// The energies of this thread's run of windows, from powers in the padded layout: the rest of its own run,
+/// the samples that all 16 windows share, and what each adds beyond. Only additions, so a loud neighbour
+/// leaves no residue. Has one barrier. A thread whose run starts at or past `lags` gets nothing of use.
+__device__ __forceinline__ void run_energies(Regrouper& powers, RunSums& sums, int length, int lags,
+                                             Run& energies) {
   const int first = threadIdx.x * kRun;
   const float* own = &powers.padded(first);
   float suffix = 0;

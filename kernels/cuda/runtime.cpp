@@ -21,7 +21,8 @@ void check_allocation(cudaError_t status, std::size_t bytes, const char* kind) {
 
 void check(cudaError_t status, const char* operation) {
   if (status == cudaSuccess) return;
-  throw Error(fmt::format("CUDA failed in {}: {} ({})", operation, cudaGetErrorString(status), cudaGetErrorName(status)));
+  throw Error(fmt::format("CUDA failed in {}: {} ({})", operation, cudaGetErrorString(status),
+                          cudaGetErrorName(status)));
 }
 
 int attribute(cudaDeviceAttr which) {

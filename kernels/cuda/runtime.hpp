@@ -32,7 +32,8 @@ class Stream {
 
   template <class T>
   void copy(T* to, const T* from, std::size_t count) const {
-    check(cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault, get()), "copying to or from the GPU");
+    check(cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault, get()),
+          "copying to or from the GPU");
   }
 
  private:
@@ -43,7 +44,9 @@ class Event {
  public:
   Event();
 
-  void record(const Stream& stream) const { check(cudaEventRecord(event_.get(), stream.get()), "recording an event"); }
+  void record(const Stream& stream) const {
+    check(cudaEventRecord(event_.get(), stream.get()), "recording an event");
+  }
   void wait() const { check(cudaEventSynchronize(event_.get()), "waiting for the GPU"); }
   [[nodiscard]] double seconds_since(const Event& earlier) const;
 

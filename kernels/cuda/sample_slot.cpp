@@ -8,7 +8,8 @@ namespace iqgrep::cuda {
 SampleSlot::SampleSlot(Memory memory, std::size_t bytes, const Stream& stream) : stream_(stream) {
   if (memory == Memory::kUnified) {
     managed_ = ManagedArray<std::byte>(bytes);
-    check(cudaStreamAttachMemAsync(stream.get(), managed_.data(), 0, cudaMemAttachSingle), "attaching a block");
+    check(cudaStreamAttachMemAsync(stream.get(), managed_.data(), 0, cudaMemAttachSingle),
+          "attaching a block");
     stream.wait();
   } else {
     pinned_ = PinnedArray<std::byte>(bytes);
@@ -38,9 +39,11 @@ void SampleSlot::fetch(const std::byte* resident, std::span<const Range> samples
   if (samples.empty()) return;
   std::byte* host = on_host();
   const auto copy = [&](Range range) {
-    stream_.copy(host + range.begin * sample_bytes, resident + range.begin * sample_bytes, range.size() * sample_bytes);
+    stream_.copy(host + range.begin * sample_bytes, resident + range.begin * sample_bytes,
+                 range.size() * sample_bytes);
   };
-  const Range all{std::ranges::min(samples, {}, &Range::begin).begin, std::ranges::max(samples, {}, &Range::end).end};
+  const Range all{std::ranges::min(samples, {}, &Range::begin).begin,
+                  std::ranges::max(samples, {}, &Range::end).end};
   if (all.size() * sample_bytes < samples.size() * kBytesPerCall) {
     copy(all);
   } else {

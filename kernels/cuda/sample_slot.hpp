@@ -11,9 +11,10 @@ namespace iqgrep::cuda {
 
 /// One block of the ring, which the host and the GPU hold in turn.
 ///
-/// On a Jetson, touching managed memory that the GPU may be using is a segfault, and memory that is not attached to
-/// one stream counts as used while any kernel runs. So a unified slot is attached to its own stream for life, and the
-/// host gets at it only while that stream is idle. Other GPUs forgive a breach; this class does not.
+/// On a Jetson, touching managed memory that the GPU may be using is a segfault, and memory that is not
+/// attached to one stream counts as used while any kernel runs. So a unified slot is attached to its own
+/// stream for life, and the host gets at it only while that stream is idle. Other GPUs forgive a breach; this
+/// class does not.
 class SampleSlot {
  public:
   SampleSlot(Memory memory, std::size_t bytes, const Stream& stream);

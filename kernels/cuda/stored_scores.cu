@@ -17,11 +17,14 @@ __global__ void write_row_taps(Slice slice, int size, Complex* taps) {
 }
 
 struct MergeEnergies {
-  __device__ TileEnergy operator()(TileEnergy a, TileEnergy b) const { return {a.live + b.live, lesser(a.least, b.least)}; }
+  __device__ TileEnergy operator()(TileEnergy a, TileEnergy b) const {
+    return {a.live + b.live, lesser(a.least, b.least)};
+  }
 };
 
-/// One block per tile, of n lags. Window i holds the samples [i, n), [n, L) and [L, L + i): a suffix, a part that all
-/// share, and a prefix. Only additions, so a loud neighbour leaves no residue and silence is exactly 0.
+/// One block per tile, of n lags. Window i holds the samples [i, n), [n, L) and [L, L + i): a suffix, a part
+/// that all share, and a prefix. Only additions, so a loud neighbour leaves no residue and silence is exactly
+/// 0.
 template <int kSize>
 __global__ void __launch_bounds__(kSize) window_amplitudes(SliceJob job) {
   using Scan = cub::BlockScan<double, kSize, cub::BLOCK_SCAN_WARP_SCANS>;
@@ -68,7 +71,8 @@ __global__ void __launch_bounds__(kSize) window_amplitudes(SliceJob job) {
       }
     }
     TileEnergy own{0, INFINITY};
-    for (int i = thread; i < tile.lags; i += kSize) own = MergeEnergies()(own, {amplitudes[i] > 0 ? 1.0F : 0, amplitudes[i]});
+    for (int i = thread; i < tile.lags; i += kSize)
+      own = MergeEnergies()(own, {amplitudes[i] > 0 ? 1.0F : 0, amplitudes[i]});
     mean.add(Reduce(reduce_storage).Reduce(own, MergeEnergies()), job.dwells.repeats);
     __syncthreads();
   }
@@ -91,7 +95,8 @@ __global__ void __launch_bounds__(kThreads) summarise_cells(SliceJob job, int ti
   const float* scores = job.row_scores(cell / tiles) + job.dwells.column(tile);
   CellSummary summary;
 #pragma unroll 4
-  for (int lag = lane; lag < tile.lags; lag += kWarp) summary = summary.merged({scores[lag], scores[lag], lag});
+  for (int lag = lane; lag < tile.lags; lag += kWarp)
+    summary = summary.merged({scores[lag], scores[lag], lag});
   summary = Reduce(storage[warp]).Reduce(summary, MergeCells());
   if (lane == 0) job.cells[cell] = summary;
 }
@@ -99,7 +104,8 @@ __global__ void __launch_bounds__(kThreads) summarise_cells(SliceJob job, int ti
 }  // namespace
 
 void write_taps(const Slice& slice, int size, Complex* taps, const Stream& stream) {
-  write_row_taps<<<dim3(slice.row_count, divide_up(size, kThreads)), kThreads, 0, stream.get()>>>(slice, size, taps);
+  write_row_taps<<<dim3(slice.row_count, divide_up(size, kThreads)), kThreads, 0, stream.get()>>>(slice, size,
+                                                                                                  taps);
   check_launch("write_row_taps");
 }
 
@@ -115,7 +121,8 @@ void find_amplitudes(const SliceJob& job, const Stream& stream) {
 
 void summarise_scores(const SliceJob& job, const Stream& stream) {
   const int tiles = job.dwells.pieces(job.slice.tile);
-  summarise_cells<<<divide_up(tiles * job.slice.row_count, kThreads / kWarp), kThreads, 0, stream.get()>>>(job, tiles);
+  summarise_cells<<<divide_up(tiles * job.slice.row_count, kThreads / kWarp), kThreads, 0, stream.get()>>>(
+      job, tiles);
   check_launch("summarise_cells");
 }
 

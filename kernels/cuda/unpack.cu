@@ -44,7 +44,8 @@ __global__ void __launch_bounds__(kThreads) unpack_chunks(UnpackJob job) {
 }
 
 /// One block per group; threadIdx.x is the voter and threadIdx.y the component.
-__global__ void vote_on_dc(DcGroups groups, const Complex* chunk_means, Complex* on_device, Complex* on_host) {
+__global__ void vote_on_dc(DcGroups groups, const Complex* chunk_means, Complex* on_device,
+                           Complex* on_host) {
   __shared__ float means[2][kMostParts];
   __shared__ float dc[2];
   const Range voters = groups.voters(blockIdx.x);
@@ -76,9 +77,11 @@ void unpack(const UnpackJob& job, const Stream& stream) {
   with_component_type(job.format.component, [&](auto value) { launch_unpack<decltype(value)>(job, stream); });
 }
 
-void estimate_dc(DcGroups groups, const Complex* chunk_means, Complex* on_device, Complex* on_host, const Stream& stream) {
+void estimate_dc(DcGroups groups, const Complex* chunk_means, Complex* on_device, Complex* on_host,
+                 const Stream& stream) {
   if (groups.count() == 0) return;
-  vote_on_dc<<<groups.count(), dim3(kMostParts, 2), 0, stream.get()>>>(groups, chunk_means, on_device, on_host);
+  vote_on_dc<<<groups.count(), dim3(kMostParts, 2), 0, stream.get()>>>(groups, chunk_means, on_device,
+                                                                       on_host);
   check_launch("vote_on_dc");
 }
 

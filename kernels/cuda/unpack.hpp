@@ -19,6 +19,7 @@ struct UnpackJob {
 void unpack(const UnpackJob& job, const Stream& stream);
 
 /// Writes each group's DC twice: for the kernels, and into pinned memory for the host.
-void estimate_dc(DcGroups groups, const Complex* chunk_means, Complex* on_device, Complex* on_host, const Stream& stream);
+void estimate_dc(DcGroups groups, const Complex* chunk_means, Complex* on_device, Complex* on_host,
+                 const Stream& stream);
 
 }  // namespace iqgrep::cuda

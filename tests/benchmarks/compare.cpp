@@ -1,5 +1,5 @@
-// Times iqgrep beside its hand-written peers: the same cold samples on the card, the same wall clock, results on the
-// host. A contender that misses a planted hit is an error, not a time.
+// Times iqgrep beside its hand-written peers: the same cold samples on the card, the same wall clock, results
+// on the host. A contender that misses a planted hit is an error, not a time.
 
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
@@ -26,7 +26,8 @@ struct Job {
 
 /// A job's samples, followed by zeros for the peers' last batch.
 struct Input {
-  explicit Input(Job of) : job(of), recording(job.samples, job.rows, kLength), copies(padded(), Processor::kCuda) {}
+  explicit Input(Job of)
+      : job(of), recording(job.samples, job.rows, kLength), copies(padded(), Processor::kCuda) {}
 
   std::span<const std::complex<float>> padded() {
     recording.samples.resize(job.samples + 256 * peers::kCufftHop);
@@ -51,7 +52,8 @@ void time_scans(benchmark::State& state, Job job, const std::function<Scan(const
       const Stopwatch stopwatch;
       const std::vector<Detection> found = scan({input->copies.next().stored, job.samples});
       seconds.push_back(stopwatch.seconds());
-      if (input->recording.found_in(found) < std::ssize(input->recording.truth)) state.SkipWithError("missed a hit");
+      if (input->recording.found_in(found) < std::ssize(input->recording.truth))
+        state.SkipWithError("missed a hit");
     }
     std::ranges::sort(seconds);
     state.SetIterationTime(seconds[kRuns / 2]);
@@ -60,15 +62,21 @@ void time_scans(benchmark::State& state, Job job, const std::function<Scan(const
 
 void add(Job job, const std::string& contender, const std::function<Scan(const Search&)>& prepare) {
   const std::string name = fmt::format("{}Mx{}/{}", job.samples / 1'000'000, job.rows, contender);
-  benchmark::RegisterBenchmark(name.c_str(), time_scans, job, prepare)->UseManualTime()->Iterations(1)->Unit(benchmark::kMicrosecond);
+  benchmark::RegisterBenchmark(name.c_str(), time_scans, job, prepare)
+      ->UseManualTime()
+      ->Iterations(1)
+      ->Unit(benchmark::kMicrosecond);
 }
 
 void add_iqgrep(Job job, Method method) {
   add(job, fmt::format("iqgrep-{}", name_of(method)), [=](const Search& search) -> Scan {
-    const auto scanner = std::make_shared<Scanner>(std::vector{search}, SampleFormat{}, Engine{Processor::kCuda, method}, job.samples);
+    const auto scanner = std::make_shared<Scanner>(std::vector{search}, SampleFormat{},
+                                                   Engine{Processor::kCuda, method}, job.samples);
     return [scanner](ResidentSamples samples) {
       std::vector<Detection> found;
-      scanner->scan(samples, {[&](std::span<const Detection> more) { found.insert(found.end(), more.begin(), more.end()); }});
+      scanner->scan(samples, {[&](std::span<const Detection> more) {
+                      found.insert(found.end(), more.begin(), more.end());
+                    }});
       return found;
     };
   });
@@ -92,7 +100,8 @@ void add_job(Job job, bool with_direct) {
   }
   if (!with_direct) return;
   add_iqgrep(job, Method::kDirect);
-  add(job, "one-thread-per-output", [](const Search& search) { return scan_by(peers::make_naive_peer(search.templates, kPeerThreshold)); });
+  add(job, "one-thread-per-output",
+      [](const Search& search) { return scan_by(peers::make_naive_peer(search.templates, kPeerThreshold)); });
 }
 
 }  // namespace

@@ -30,8 +30,8 @@ struct CrossingList {
   }
 };
 
-__global__ void one_thread_per_output(const Complex* x, const Complex* taps, int length, int lags, int row, float threshold,
-                                      CrossingList list) {
+__global__ void one_thread_per_output(const Complex* x, const Complex* taps, int length, int lags, int row,
+                                      float threshold, CrossingList list) {
   const int n = blockIdx.x * blockDim.x + threadIdx.x;
   if (n >= lags) return;
   Complex sum{};
@@ -58,8 +58,9 @@ __global__ void multiply_bank(const float4* __restrict__ spectra, const float4* 
 }
 
 /// One block per segment. Window energies come from a prefix sum, once for all rows.
-__global__ void __launch_bounds__(kThreads) find_crossings(const Complex* __restrict__ x, const Complex* __restrict__ sums, int rows,
-                                                           std::int64_t first, std::int64_t lags, float threshold, CrossingList list) {
+__global__ void __launch_bounds__(kThreads)
+    find_crossings(const Complex* __restrict__ x, const Complex* __restrict__ sums, int rows,
+                   std::int64_t first, std::int64_t lags, float threshold, CrossingList list) {
   constexpr int kEach = kPoints / kThreads;
   constexpr int kLagsEach = kCufftHop / kThreads;
   using Scan = cub::BlockScan<float, kThreads>;
@@ -67,7 +68,8 @@ __global__ void __launch_bounds__(kThreads) find_crossings(const Complex* __rest
   __shared__ float prefix[kPoints + kPoints / kEach];
   const auto at = [&](int index) -> float& { return prefix[index + index / kEach]; };
   const std::int64_t start = first + blockIdx.x * kCufftHop;
-  for (int i = 0; i < kEach; ++i) at(threadIdx.x + i * kThreads) = power(x[start + threadIdx.x + i * kThreads]);
+  for (int i = 0; i < kEach; ++i)
+    at(threadIdx.x + i * kThreads) = power(x[start + threadIdx.x + i * kThreads]);
   __syncthreads();
   float run[kEach];
   for (int i = 0; i < kEach; ++i) run[i] = at(threadIdx.x * kEach + i);
@@ -75,7 +77,8 @@ __global__ void __launch_bounds__(kThreads) find_crossings(const Complex* __rest
   for (int i = 0; i < kEach; ++i) at(threadIdx.x * kEach + i) = run[i];
   __syncthreads();
   float energy[kLagsEach];
-  for (int i = 0; i < kLagsEach; ++i) energy[i] = at(threadIdx.x + i * kThreads + kLength) - at(threadIdx.x + i * kThreads);
+  for (int i = 0; i < kLagsEach; ++i)
+    energy[i] = at(threadIdx.x + i * kThreads + kLength) - at(threadIdx.x + i * kThreads);
   for (int row = 0; row < rows; ++row) {
     const Complex* own = sums + (static_cast<std::size_t>(blockIdx.x) * rows + row) * kPoints + threadIdx.x;
     float powers[kLagsEach];
@@ -94,7 +97,8 @@ DeviceArray<Complex> upload(const std::vector<Template>& templates, std::size_t 
     double energy = 0;
     for (const auto tap : waveform.samples) energy += std::norm(tap);
     const double scale = gain / std::sqrt(energy);
-    for (const auto tap : waveform.samples) taps.push_back({static_cast<float>(tap.real() * scale), static_cast<float>(tap.imag() * scale)});
+    for (const auto tap : waveform.samples)
+      taps.push_back({static_cast<float>(tap.real() * scale), static_cast<float>(tap.imag() * scale)});
     taps.resize(round_up(taps.size(), size));
   }
   return to_device<Complex>(taps);
@@ -104,14 +108,17 @@ class ListingPeer : public Peer {
  public:
   std::vector<Detection> scan(ResidentSamples samples) final {
     check(cudaMemsetAsync(count_.data(), 0, sizeof(unsigned), stream.get()), "clearing the count");
-    queue(reinterpret_cast<const Complex*>(samples.stored), samples.length, {crossings_.data(), count_.data()});
+    queue(reinterpret_cast<const Complex*>(samples.stored), samples.length,
+          {crossings_.data(), count_.data()});
     stream.copy(host_count_.data(), count_.data(), 1);
     stream.wait();
     std::vector<Detection> found;
-    for (const Crossing& crossing : std::span(crossings_.data(), std::min(*host_count_.data(), +CrossingList::kCapacity))) {
+    for (const Crossing& crossing :
+         std::span(crossings_.data(), std::min(*host_count_.data(), +CrossingList::kCapacity))) {
       found.push_back({.waveform = crossing.row, .sample = crossing.sample, .score = crossing.score});
     }
-    std::sort(found.begin(), found.end(), [](const Detection& a, const Detection& b) { return a.sample < b.sample; });
+    std::sort(found.begin(), found.end(),
+              [](const Detection& a, const Detection& b) { return a.sample < b.sample; });
     return found;
   }
 
@@ -137,7 +144,8 @@ class NaivePeer : public ListingPeer {
   void queue(const Complex* x, std::int64_t count, CrossingList list) override {
     const auto lags = static_cast<int>(count - length_ + 1);
     for (int row = 0; row < rows_; ++row) {
-      one_thread_per_output<<<divide_up(lags, kThreads), kThreads, 0, stream.get()>>>(x, taps_.data() + row * length_, length_, lags, row, threshold_, list);
+      one_thread_per_output<<<divide_up(lags, kThreads), kThreads, 0, stream.get()>>>(
+          x, taps_.data() + row * length_, length_, lags, row, threshold_, list);
       check_launch("one_thread_per_output");
     }
   }
@@ -170,10 +178,12 @@ class CufftPeer : public ListingPeer {
     for (std::int64_t first = 0; first < lags; first += batch * kCufftHop) {
       forward_.run(const_cast<Complex*>(x + first), spectra_.data(), CUFFT_FORWARD);
       multiply_bank<<<dim3(batch, kPoints / 2 / kThreads), kThreads, 0, stream.get()>>>(
-          reinterpret_cast<float4*>(spectra_.data()), reinterpret_cast<float4*>(bank_.data()), rows_, reinterpret_cast<float4*>(products_.data()));
+          reinterpret_cast<float4*>(spectra_.data()), reinterpret_cast<float4*>(bank_.data()), rows_,
+          reinterpret_cast<float4*>(products_.data()));
       check_launch("multiply_bank");
       inverse_.run(products_.data(), products_.data(), CUFFT_INVERSE);
-      find_crossings<<<batch, kThreads, 0, stream.get()>>>(x, products_.data(), rows_, first, lags, threshold_, list);
+      find_crossings<<<batch, kThreads, 0, stream.get()>>>(x, products_.data(), rows_, first, lags,
+                                                           threshold_, list);
       check_launch("find_crossings");
     }
   }

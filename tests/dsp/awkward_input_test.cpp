@@ -77,8 +77,8 @@ TEST_P(AwkwardInput, AWeakBurstSoonAfterAMuchLouderOne) {
 }
 
 TEST_P(AwkwardInput, StretchesOfZerosOfAlmostNothingAndOfOneConstant) {
-  for (const Wave& stretch : {Wave(20'000), Wave(20'000, 1e-20), signals.noise(20'000, 1e-20), Wave(20'000, {0.3, -2}),
-                              Wave(70'000, {5, 5}), Wave(1500)}) {
+  for (const Wave& stretch : {Wave(20'000), Wave(20'000, 1e-20), signals.noise(20'000, 1e-20),
+                              Wave(20'000, {0.3, -2}), Wave(70'000, {5, 5}), Wave(1500)}) {
     Wave x = signals.noise(100'000);
     std::ranges::copy(stretch, x.begin() + 10'000);
     plant(x, h, 5000);
@@ -124,7 +124,9 @@ TEST_P(AwkwardInput, AnyScaleOfRecordingOrTemplate) {
 TEST_P(AwkwardInput, RandomBitsReadAsFloats) {
   Wave x(30'000);
   for (auto& sample : x) {
-    const auto bits = [&] { return std::bit_cast<float>(static_cast<std::uint32_t>(signals.between(0, 0xFFFFFFFF))); };
+    const auto bits = [&] {
+      return std::bit_cast<float>(static_cast<std::uint32_t>(signals.between(0, 0xFFFFFFFF)));
+    };
     sample = {bits(), bits()};
   }
   const Outcome outcome = scan(x, search);

@@ -34,7 +34,8 @@ TEST_P(Detecting, FalseAlarmsComeAtTheRateAskedFor) {
       search.false_alarms = 1.0 * kAsked / kCount;
       search.offsets = {-0.5 / 256, 0.5 / 256};
       if (repeats > 1) search.integration = {5000, repeats};
-      EXPECT_THAT(scan(*x, search).detections.size(), AllOf(Gt(kAsked / 3), Lt(kAsked * 3)))
+      // Neighbouring lags and rows cross together and count once, so fewer come than were allowed for.
+      EXPECT_THAT(scan(*x, search).detections.size(), AllOf(Gt(kAsked / 5), Lt(kAsked * 3 / 2)))
           << (x == &coloured) << " " << hold << " " << repeats;
     }
   }
@@ -56,7 +57,8 @@ TEST_P(Detecting, TheNearMissIsTheHighestScore) {
   search.false_alarms = 1e-30;
   const Outcome outcome = scan(x, search);
   EXPECT_THAT(outcome.detections, IsEmpty());
-  ASSERT_THAT(outcome.report.near_misses, ElementsAre(AllOf(Field(&Detection::sample, 150'001), Field(&Detection::waveform, 1))));
+  ASSERT_THAT(outcome.report.near_misses,
+              ElementsAre(AllOf(Field(&Detection::sample, 150'001), Field(&Detection::waveform, 1))));
   EXPECT_NEAR(outcome.report.near_misses[0].score, reference_score(x, codes[1], 150'001), 1e-5);
 }
 
@@ -111,14 +113,15 @@ TEST_P(Detecting, AClickIsNoMatch) {
   ASSERT_GT(reference_score(x, h, 29'900), 0.12);
   const Outcome outcome = scan(x, search_for({h}));
   EXPECT_THAT(outcome.detections, IsEmpty());
-  EXPECT_GT(outcome.report.near_misses.at(0).threshold, 0.3);
+  EXPECT_EQ(outcome.report.near_misses.at(0).sample, 29'900);
 }
 
 TEST_P(Detecting, IntegrationFindsWhatOneRepeatCannot) {
   constexpr double kPeriod = 1023.4;
   const Wave h = signals.code(1023, 3);
   Wave x = signals.noise(83'000);
-  for (int m = 0; m < 80; ++m) plant(x, h, 1021 + std::llrint(m * kPeriod), std::polar(0.07, 1.0 * m * m), 4e-4);
+  for (int m = 0; m < 80; ++m)
+    plant(x, h, 1021 + std::llrint(m * kPeriod), std::polar(0.07, 1.0 * m * m), 4e-4);
   Search search = search_for({h});
   search.offsets = {-1e-3, 1e-3};
   EXPECT_THAT(scan(x, search).detections, IsEmpty());
@@ -135,7 +138,8 @@ TEST_P(Detecting, IntegrationFindsWhatOneRepeatCannot) {
 TEST_P(Detecting, AFixedThresholdAndAGuard) {
   const Wave h = signals.code(256);
   Wave x = signals.noise(30'000);
-  for (const auto& [at, gain] : {std::pair{1000, 2.0}, {2000, 4.0}, {3001, 2.0}, {9000, 0.5}}) plant(x, h, at, gain);
+  for (const auto& [at, gain] : {std::pair{1000, 2.0}, {2000, 4.0}, {3001, 2.0}, {9000, 0.5}})
+    plant(x, h, at, gain);
   Search search = search_for({h});
   search.threshold = 0.5;
   EXPECT_THAT(scan(x, search).samples(), ElementsAre(1000, 2000, 3001));

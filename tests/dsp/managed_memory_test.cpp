@@ -1,5 +1,5 @@
-// On a Jetson, the host crashes if it touches a managed block that the GPU may be using. Other machines forgive that,
-// so these tests take the block's pages away for just that time.
+// On a Jetson, the host crashes if it touches a managed block that the GPU may be using. Other machines
+// forgive that, so these tests take the block's pages away for just that time.
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -22,9 +22,13 @@ class JetsonRules : public Backend {
   [[nodiscard]] int preferred_block_size() const override { return inner_->preferred_block_size(); }
   [[nodiscard]] int preferred_slots() const override { return 3; }
   [[nodiscard]] Layout choose_layout(const Bank& bank) const override { return inner_->choose_layout(bank); }
-  [[nodiscard]] std::int64_t least_bytes(const Workload& workload) const override { return inner_->least_bytes(workload); }
+  [[nodiscard]] std::int64_t least_bytes(const Workload& workload) const override {
+    return inner_->least_bytes(workload);
+  }
   std::byte* slot_memory(int slot) override { return inner_->slot_memory(slot); }
-  const std::byte* stored_samples(int slot, std::span<const Range> needed) override { return inner_->stored_samples(slot, needed); }
+  const std::byte* stored_samples(int slot, std::span<const Range> needed) override {
+    return inner_->stored_samples(slot, needed);
+  }
   void abandon() noexcept override { inner_->abandon(); }
   StageTimes take_stage_times() override { return inner_->take_stage_times(); }
 
@@ -57,7 +61,8 @@ class JetsonRules : public Backend {
 
  private:
   void protect(int slot, int access) {
-    if (mprotect(pages_[slot].data(), pages_[slot].size(), access) != 0) throw std::runtime_error("mprotect failed");
+    if (mprotect(pages_[slot].data(), pages_[slot].size(), access) != 0)
+      throw std::runtime_error("mprotect failed");
   }
 
   std::unique_ptr<Backend> inner_;
@@ -98,11 +103,13 @@ TEST_P(ManagedMemory, ABreachIsCaught) {
 std::vector<Engine> engines_with_shared_blocks() {
   std::vector<Engine> engines = all_engines();
   std::erase_if(engines, [](const Engine& engine) { return engine.backend == Processor::kCuda; });
-  for (const Method method : {Method::kFused, Method::kFft}) engines.push_back({Processor::kCuda, method, Memory::kUnified});
+  for (const Method method : {Method::kFused, Method::kFft})
+    engines.push_back({Processor::kCuda, method, Memory::kUnified});
   return engines;
 }
 
-INSTANTIATE_TEST_SUITE_P(All, ManagedMemory, ::testing::ValuesIn(engines_with_shared_blocks()), ::testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(All, ManagedMemory, ::testing::ValuesIn(engines_with_shared_blocks()),
+                         ::testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace iqgrep::testing

@@ -19,9 +19,11 @@ class Multitone {
     Wave h(kLength);
     for (int k = 0; k < kLength; ++k) {
       const double t = (k - delay) / kLength;
-      const double envelope = std::pow(std::sin(pi / 2 * std::clamp(std::min(t, 1 - t) * 10 - 0.05, 0.0, 1.0)), 2);
+      const double envelope =
+          std::pow(std::sin(pi / 2 * std::clamp(std::min(t, 1 - t) * 10 - 0.05, 0.0, 1.0)), 2);
       for (int i = 0; i < std::ssize(tones_); ++i) {
-        h[k] += envelope * tones_[i] * std::polar(1.0, 2 * pi * t * (i - 0.5 * static_cast<double>(tones_.size())));
+        h[k] += envelope * tones_[i] *
+                std::polar(1.0, 2 * pi * t * (i - 0.5 * static_cast<double>(tones_.size())));
       }
     }
     return h;
@@ -53,9 +55,21 @@ TEST_P(Measuring, TheScoreIsTheFormulaAtItsSampleAndOffset) {
     ASSERT_EQ(outcome.detections.size(), 9);
     for (const Detection& found : outcome.detections) {
       EXPECT_NEAR(found.score, reference_score(x, h, found.sample, found.offset), 1e-7);
-      for (const double nudge : {-5e-6, 5e-6}) EXPECT_GT(found.score, reference_score(x, h, found.sample, found.offset + nudge));
+      for (const double nudge : {-5e-6, 5e-6})
+        EXPECT_GT(found.score, reference_score(x, h, found.sample, found.offset + nudge));
     }
   }
+}
+
+TEST_P(Measuring, TheBetterOfTwoPathsWinsThoughItLiesBetweenRows) {
+  const Wave h = signals.code(1024);
+  Wave x = signals.noise(20'000, 0.1);
+  plant(x, h, 8200, 1, 0);
+  plant(x, h, 8260, 1.07, 0.24 / 1024);
+  ASSERT_GT(reference_score(x, h, 8200), reference_score(x, h, 8260));
+  Search search = search_for({h});
+  search.offsets = {-1.0 / 1024, 1.0 / 1024};
+  EXPECT_EQ(scan(x, search).samples(), std::vector<std::int64_t>{8260});
 }
 
 TEST_P(Measuring, LevelPhaseAndSnr) {
@@ -113,8 +127,10 @@ TEST_P(Measuring, DelayAndOffsetReachTheCramerRaoBound) {
     const double offset_bound = std::sqrt(3 / (2 * snr)) / (pi * 0.87 * kLength);
     EXPECT_LT(std::sqrt(delay_error), 1.25 * delay_bound) << band << " " << snr_db;
     EXPECT_LT(std::abs(snr_error), 0.5) << band << " " << snr_db;
-    // The offset is the best at the whole sample, so in a strong signal the delay's remainder adds to its error.
-    EXPECT_LT(std::sqrt(offset_error), snr_db < 30 ? 1.4 * offset_bound : 0.03 / kLength) << band << " " << snr_db;
+    // The offset is the best at the whole sample, so in a strong or wide signal the delay's remainder adds to
+    // its error.
+    EXPECT_LT(std::sqrt(offset_error), snr_db < 30 && band < 0.5 ? 1.4 * offset_bound : 0.08 / kLength)
+        << band << " " << snr_db;
   }
 }
 

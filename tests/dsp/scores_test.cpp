@@ -55,7 +55,8 @@ TEST_P(Scores, MatchBesideMuchLouderBursts) {
 
 TEST_P(Scores, MatchThroughADecayIntoSilence) {
   Wave x = signals.noise(5000);
-  for (std::size_t n = 0; n < x.size(); ++n) x[n] *= n < 3000 ? std::pow(10, 20 - static_cast<double>(n) / 60) : 0;
+  for (std::size_t n = 0; n < x.size(); ++n)
+    x[n] *= n < 3000 ? std::pow(10, 20 - static_cast<double>(n) / 60) : 0;
   EXPECT_LT(worst_error(x, signals.code(64)), kTolerance);
 }
 
@@ -64,12 +65,14 @@ TEST_P(Scores, AreThoseOfTheRecordingLessItsDc) {
   Wave cleaned = signals.noise(140'000);
   for (std::size_t n = 0; n < cleaned.size(); n += 2) cleaned[n + 1] = -cleaned[n];
   Wave x = cleaned;
-  for (std::size_t n = 0; n < x.size(); ++n) x[n] += n < 65536 ? std::complex(2.0, -1.0) : std::complex(-0.5, 0.0);
+  for (std::size_t n = 0; n < x.size(); ++n)
+    x[n] += n < 65536 ? std::complex(2.0, -1.0) : std::complex(-0.5, 0.0);
   EXPECT_LT(worst_error(x, signals.code(48), 1, cleaned), kTolerance);
 }
 
 TEST_P(Scores, AverageOverAFractionalPeriod) {
-  for (const auto& [length, period, repeats] : {std::tuple{200, 333.3, 4}, {52, 20.5, 7}, {1024, 5000.25, 3}, {2500, 2500.0, 2}}) {
+  for (const auto& [length, period, repeats] :
+       {std::tuple{200, 333.3, 4}, {52, 20.5, 7}, {1024, 5000.25, 3}, {2500, 2500.0, 2}}) {
     const Wave h = signals.code(length);
     Wave x = signals.noise(36'000);
     plant(x, h, 2000, 1e4);
@@ -82,14 +85,17 @@ TEST_P(Scores, AverageOverAFractionalPeriod) {
     const auto lags = static_cast<int>(std::ceil(period));
     const auto start_of = [&, step = period, count = repeats](std::int64_t column, int repeat) {
       const std::int64_t dwell = column / lags;
-      return std::llrint(static_cast<double>(dwell * count) * step) + std::llrint(repeat * step) + column % lags;
+      return std::llrint(static_cast<double>(dwell * count) * step) + std::llrint(repeat * step) +
+             column % lags;
     };
     const auto columns = std::ssize(rows[0]);
-    EXPECT_GT(start_of(columns + lags - 1, repeats - 1) + length, std::ssize(x)) << "a whole dwell was left out";
+    EXPECT_GT(start_of(columns + lags - 1, repeats - 1) + length, std::ssize(x))
+        << "a whole dwell was left out";
     for (std::int64_t column = columns - 1; column >= 0; column -= 7) {
       const auto row = static_cast<int>(column % 9);
       double mean = 0;
-      for (int repeat = 0; repeat < repeats; ++repeat) mean += reference_score(x, h, start_of(column, repeat), 0.005 * row) / repeats;
+      for (int repeat = 0; repeat < repeats; ++repeat)
+        mean += reference_score(x, h, start_of(column, repeat), 0.005 * row) / repeats;
       ASSERT_NEAR(rows.at(row)[column], mean, kTolerance) << length << " " << column;
     }
   }
@@ -102,12 +108,17 @@ TEST_P(Scores, AreTheSameInSlicesAndSmallBlocks) {
   Engine cramped = GetParam();
   cramped.block_size = 1;
   cramped.threads = 1;
-  cramped.memory_limit = (GetParam().backend == Processor::kCpu ? 12 : GetParam().method == Method::kFft ? 80 : 24) << 20;
+  cramped.memory_limit = (GetParam().backend == Processor::kCpu ? 12
+                          : GetParam().method == Method::kFft   ? 80
+                                                                : 24)
+                         << 20;
   const auto roomy_rows = scores(x, search);
   const auto cramped_rows = scores(x, search, cramped);
   for (std::size_t row = 0; row < roomy_rows.size(); ++row) {
     const std::size_t starts = x.size() - (row < 21 ? 100 : 300) + 1;
-    ASSERT_TRUE(std::equal(roomy_rows[row].begin(), roomy_rows[row].begin() + starts, cramped_rows[row].begin())) << row;
+    ASSERT_TRUE(
+        std::equal(roomy_rows[row].begin(), roomy_rows[row].begin() + starts, cramped_rows[row].begin()))
+        << row;
   }
 }
 

@@ -12,12 +12,14 @@ namespace {
 struct Scene {
   explicit Scene(int seed) {
     Signals signals(seed);
-    const std::vector<Wave> codes{signals.code(signals.between(40, 200)), signals.code(signals.between(1025, 1300), 4)};
+    const std::vector<Wave> codes{signals.code(signals.between(40, 200)),
+                                  signals.code(signals.between(1025, 1300), 4)};
     x = signals.noise(signals.between(400'000, 460'000));
     for (std::size_t n = 0; n < x.size(); ++n) x[n] += 1 + 1e-5 * static_cast<double>(n);
     for (int i = 0; i < 300; ++i) {
       const double gain = i % 50 == 0 ? 3000 : 0.1 * static_cast<double>(signals.between(1, 20));
-      plant(x, codes[i % 2], signals.between(0, std::ssize(x) - 1300), gain, 1e-5 * static_cast<double>(signals.between(-40, 40)));
+      plant(x, codes[i % 2], signals.between(0, std::ssize(x) - 1300), gain,
+            1e-5 * static_cast<double>(signals.between(-40, 40)));
     }
     searches = {search_for(codes), search_for({codes[0]}), search_for({codes[0]}), search_for({codes[0]})};
     searches[0].offsets = {-4e-4, 4e-4};
@@ -54,7 +56,8 @@ TEST_P(Streaming, BlockSizeThreadsAndPipesChangeNoHit) {
     const Outcome whole = run(scene, GetParam());
     ASSERT_GT(whole.detections.size(), 300);
     EXPECT_TRUE(std::ranges::is_sorted(whole.samples()));
-    for (const auto& [block_size, threads, live] : {std::tuple{1, 1, false}, {100'001, 3, false}, {1, 2, true}, {1 << 20, 5, true}}) {
+    for (const auto& [block_size, threads, live] :
+         {std::tuple{1, 1, false}, {100'001, 3, false}, {1, 2, true}, {1 << 20, 5, true}}) {
       Engine engine = GetParam();
       engine.block_size = block_size;
       engine.threads = threads;
@@ -110,9 +113,9 @@ TEST_P(Streaming, ResidentSamplesGiveTheSameHits) {
   const std::vector<std::complex<float>> samples(scene.x.begin(), scene.x.end());
   const auto resident = make_resident(GetParam().backend, std::as_bytes(std::span(samples)));
   std::vector<Detection> found;
-  Scanner(scene.searches, {}, small_blocks()).scan({resident.get(), std::ssize(samples)}, {[&](std::span<const Detection> more) {
-    found.insert(found.end(), more.begin(), more.end());
-  }});
+  Scanner(scene.searches, {}, small_blocks())
+      .scan({resident.get(), std::ssize(samples)},
+            {[&](std::span<const Detection> more) { found.insert(found.end(), more.begin(), more.end()); }});
   EXPECT_EQ(found, run(scene, GetParam()).detections);
 }
 
@@ -130,7 +133,9 @@ TEST_P(Streaming, AFailedScanLeavesTheScannerUsable) {
   const Outcome before = scan_with(scanner, source);
   FailingSource failing(scene.x, true);
   EXPECT_THROW(scan_with(scanner, failing), std::runtime_error);
-  EXPECT_THROW(scanner.scan(source, {[](std::span<const Detection>) { throw std::range_error("the pipe closed"); }}), std::range_error);
+  EXPECT_THROW(
+      scanner.scan(source, {[](std::span<const Detection>) { throw std::range_error("the pipe closed"); }}),
+      std::range_error);
   EXPECT_EQ(scan_with(scanner, source).detections, before.detections);
 }
 
@@ -140,7 +145,8 @@ TEST_P(Streaming, PositionsPast32BitsAreRight) {
     [[nodiscard]] std::optional<std::int64_t> length() const override { return at + 5000; }
     Read read(std::int64_t first, std::int64_t count, std::byte* stored) override {
       auto* samples = reinterpret_cast<std::complex<float>*>(stored);
-      for (std::int64_t n = first; n < first + count; ++n) samples[n - first] = n >= at && n < at + std::ssize(h) ? h[n - at] : 0;
+      for (std::int64_t n = first; n < first + count; ++n)
+        samples[n - first] = n >= at && n < at + std::ssize(h) ? h[n - at] : 0;
       return {count, first + count == length()};
     }
     std::int64_t at = 123'456'789'012;

@@ -36,7 +36,8 @@ struct Outcome {
 
 Outcome scan_with(Scanner& scanner, Source& source, Shard shard = {});
 
-/// A test that runs once for each processor and method. Without a GPU, its CUDA runs say that they were skipped.
+/// A test that runs once for each processor and method. Without a GPU, its CUDA runs say that they were
+/// skipped.
 class EngineTest : public ::testing::TestWithParam<Engine> {
  protected:
   void SetUp() override;
@@ -44,13 +45,15 @@ class EngineTest : public ::testing::TestWithParam<Engine> {
   [[nodiscard]] static bool is_direct() { return GetParam().method == Method::kDirect; }
   static Outcome scan(const Wave& x, const Search& search, const Engine& engine = GetParam());
   /// [row][column]; a column that was never delivered is NaN.
-  static std::vector<std::vector<float>> scores(const Wave& x, const Search& search, const Engine& engine = GetParam());
+  static std::vector<std::vector<float>> scores(const Wave& x, const Search& search,
+                                                const Engine& engine = GetParam());
 };
 
 std::vector<Engine> all_engines();
 
-#define IQGREP_ON_ALL_ENGINES(Suite) \
-  INSTANTIATE_TEST_SUITE_P(All, Suite, ::testing::ValuesIn(all_engines()), ::testing::PrintToStringParamName())
+#define IQGREP_ON_ALL_ENGINES(Suite)                                       \
+  INSTANTIATE_TEST_SUITE_P(All, Suite, ::testing::ValuesIn(all_engines()), \
+                           ::testing::PrintToStringParamName())
 
 }  // namespace testing
 }  // namespace iqgrep

@@ -18,12 +18,14 @@ Wave Signals::noise(std::size_t count, double amplitude) {
 
 Wave Signals::code(std::size_t count, int hold) {
   Wave h(count);
-  for (std::size_t k = 0; k < count; ++k) h[k] = k % hold == 0 ? turned(std::uniform_real_distribution<>()(random_)) : h[k - 1];
+  for (std::size_t k = 0; k < count; ++k)
+    h[k] = k % hold == 0 ? turned(std::uniform_real_distribution<>()(random_)) : h[k - 1];
   return h;
 }
 
 void plant(Wave& x, const Wave& h, std::int64_t at, std::complex<double> gain, double offset) {
-  for (std::size_t k = 0; k < h.size(); ++k) x.at(at + k) += gain * h[k] * turned(offset * static_cast<double>(k));
+  for (std::size_t k = 0; k < h.size(); ++k)
+    x.at(at + k) += gain * h[k] * turned(offset * static_cast<double>(k));
 }
 
 Wave scaled(Wave x, double factor) {
@@ -53,7 +55,8 @@ double reference_score(const Wave& x, const Wave& h, std::int64_t at, double off
 
 Search search_for(const std::vector<Wave>& templates) {
   Search search;
-  for (const Wave& samples : templates) search.templates.push_back({"code" + std::to_string(search.templates.size()), samples});
+  for (const Wave& samples : templates)
+    search.templates.push_back({"code" + std::to_string(search.templates.size()), samples});
   return search;
 }
 
