@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <map>
-#include <tuple>
+#include <span>
 #include <vector>
 
 #include "dsp/plan.hpp"
@@ -10,26 +10,37 @@
 namespace iqgrep {
 
 /// What one template, alone in silence, scores in another's cells. Tables grow with the square of the
-/// templates, so a page of rows is made when first needed, and all are forgotten when they outgrow a bound.
+/// templates, so each row is made when first needed, and all are forgotten when they outgrow a bound.
 class Footprints {
  public:
-  Footprints(const SearchPlan& plan, int threads);
+  /// A cell of `victim` that lies `lags` later and `offset` higher than the cause.
+  struct Place {
+    int victim = 0;
+    std::int64_t lags = 0;
+    double offset = 0;
+  };
 
-  /// The most that `cause` gives a cell of `victim` that lies `lags` later and `offset` higher, with a row
-  /// and a quarter of a template to spare for echoes.
-  float at(int cause, int victim, std::int64_t lags, double offset);
+  Footprints(const SearchPlan& plan, int threads) : plan_(plan), threads_(threads) {}
+
+  /// The most that `cause` gives each place, with a row and a quarter of a template to spare for echoes.
+  /// Asking for many at once lets the threads share the rows that are missing.
+  std::vector<float> at(int cause, std::span<const Place> places);
 
  private:
-  using Key = std::tuple<int, int, std::int64_t>;  // Cause, victim, first row.
-  using Page = std::vector<float>;                 // [row][tile]
+  struct Key {
+    int cause = 0;
+    int victim = 0;
+    std::int64_t row = 0;
 
-  const Page& page(Key key);
-  [[nodiscard]] Page tabulate(Key key) const;
+    auto operator<=>(const Key&) const = default;
+  };
+  using Rows = std::map<Key, std::vector<float>>;  // Peaks by tile.
+
+  void tabulate(int cause, std::span<const Rows::iterator> missing);
 
   const SearchPlan& plan_;
   int threads_;
-  int page_rows_;  ///< A power of two: enough to keep the threads busy.
-  std::map<Key, Page> pages_;
+  Rows rows_;
   std::size_t bytes_ = 0;
 };
 

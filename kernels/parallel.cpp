@@ -13,8 +13,10 @@ void parallel_for(std::size_t count, int threads, const std::function<void(std::
     for (std::size_t index = 0; index < count; ++index) work(index, 0);
     return;
   }
+  // Many small tasks go in runs, and a few large ones singly.
+  const std::size_t grain = 1 + count / (16 * static_cast<std::size_t>(threads));
   std::exception_ptr failure;
-#pragma omp parallel for schedule(guided) num_threads(threads)
+#pragma omp parallel for schedule(dynamic, grain) num_threads(threads)
   for (std::size_t index = 0; index < count; ++index) {
     try {
       work(index, omp_get_thread_num());
