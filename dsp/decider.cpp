@@ -9,7 +9,16 @@ namespace iqgrep {
 namespace {
 
 auto output_order(const Detection& detection) {
-  return std::tuple(detection.sample, detection.search, detection.waveform, detection.offset);
+  return std::tuple(detection.sample, detection.search, detection.waveform, detection.offset,
+                    detection.threshold);
+}
+
+/// Single repeats of a fractional period make dwells that share a lag. It belongs to the later one.
+bool starts_next_dwell(const Detection& detection, const Specimen& specimen) {
+  const Candidate& cell = specimen.candidate;
+  const std::int64_t lag = cell.first_lag + detection.sample - cell.start;
+  return specimen.plan->repeats() == 1 &&
+         lag == specimen.dwells.start(cell.dwell + 1) - specimen.dwells.start(cell.dwell);
 }
 
 }  // namespace
@@ -51,9 +60,7 @@ std::span<const Detection> Decider::decide(const Step& step, const Findings& fin
   }
   std::ranges::sort(waiting_, {}, output_order);
   const auto unsettled = std::ranges::lower_bound(waiting_, settled_to, {}, &Detection::sample);
-  ready_.clear();
-  // Single repeats of a fractional period make dwells that share a lag, and so may find one hit twice.
-  std::ranges::unique_copy(waiting_.begin(), unsettled, std::back_inserter(ready_), {}, output_order);
+  ready_.assign(waiting_.begin(), unsettled);
   waiting_.erase(waiting_.begin(), unsettled);
   return ready_;
 }
@@ -120,17 +127,21 @@ void Decider::select(int search, const Step& step, const Findings& findings) {
 }
 
 void Decider::measure(int slot) {
-  constexpr std::int64_t kSamplesPerThread = 1 << 14;  // Less is done before another thread has woken.
+  constexpr std::int64_t kWorthSharing = 1 << 15;  // Fewer samples are done before another thread has woken.
+  constexpr int kMostHeld = 1 << 24;  // Samples that the threads hold together, at 16 bytes each.
   needed_.clear();
-  std::int64_t samples = 0;
+  std::int64_t work = 0;
+  int largest = 1;
   for (const Specimen& specimen : specimens_) {
     const int repeats = specimen.dwells.repeats;
     needed_.push_back({specimen.samples(0).begin, specimen.samples(repeats - 1).end});
-    samples += static_cast<std::int64_t>(specimen.samples(0).size()) * repeats;
+    work += static_cast<std::int64_t>(specimen.samples(0).size()) * repeats;
+    largest = std::max(largest, specimen.sample_count());
   }
   const std::byte* stored = backend_.stored_samples(slot, needed_);
   hits_.resize(specimens_.size());
-  const int threads = samples < 2 * kSamplesPerThread ? 1 : static_cast<int>(measurers_.size());
+  const int threads =
+      work < kWorthSharing ? 1 : std::min(kMostHeld / largest, static_cast<int>(measurers_.size()));
   parallel_for(specimens_.size(), threads, [&](std::size_t i, int worker) {
     hits_[i] = measurers_[worker].measure(specimens_[i], stored, workload_.format);
   });
@@ -142,10 +153,12 @@ void Decider::settle(int search, Range specimens, std::int64_t complete_to) {
   std::vector<Measurement> of_dwell;
   for (int i = specimens.begin; i < specimens.end; ++i) {
     hits_[i].detection.search = search;
-    if (hits_[i].passed) {
-      (plan.settings.integration ? of_dwell : passed).push_back(hits_[i]);
-    } else {
+    if (!hits_[i].passed) {
       note_miss(hits_[i].detection);
+    } else if (!plan.settings.integration) {
+      passed.push_back(hits_[i]);
+    } else if (!starts_next_dwell(hits_[i].detection, specimens_[i])) {
+      of_dwell.push_back(hits_[i]);
     }
     if (i + 1 == specimens.end || specimens_[i + 1].candidate.dwell != specimens_[i].candidate.dwell) {
       std::ranges::copy(apply_guard(of_dwell, plan), std::back_inserter(passed));

@@ -86,7 +86,8 @@ bool ReadingFeed::read_block(Step& step, std::byte* stored) {
   std::ranges::copy(overlap_, stored);
   std::int64_t end = wanted.begin + static_cast<std::int64_t>(overlap_.size() / sample_bytes_);
   const Stopwatch waiting;
-  while (end < wanted.end && !(live && end >= least_end && waiting.seconds() > kPatienceSeconds)) {
+  while (end < wanted.end) {
+    if (live && end >= least_end && waiting.seconds() > kPatienceSeconds) break;
     if (stopping_) return false;
     const Source::Read read = source_.read(end, wanted.end - end, place_of(end));
     end += read.samples;
@@ -96,7 +97,8 @@ bool ReadingFeed::read_block(Step& step, std::byte* stored) {
     }
   }
   schedule_.advance({wanted.begin, end}, step);
-  if (!schedule_.finished()) overlap_.assign(place_of(schedule_.next_block().begin), place_of(end));
+  if (!schedule_.finished())
+    overlap_.assign(place_of(std::min(schedule_.next_block().begin, end)), place_of(end));
   return true;
 }
 

@@ -49,7 +49,7 @@ std::vector<float> row_peaks(const Alone& cause, const TemplatePlan& victim, con
   Planes replica(victim.taps);
   shift_frequency(replica.view(), static_cast<double>(row) * table.step, replica);
   const Signal correlation =
-      circular_correlation(cause.spectrum, spectrum_of(replica.signal(), cause.spectrum.size()));
+      circular_correlation(cause.spectrum, spectrum_of(replica.view().signal(), cause.spectrum.size()));
 
   std::vector<double> peaks(table.tiles);
   for (int window = 0; window < std::ssize(cause.energies); ++window) {

@@ -77,15 +77,20 @@ Measurement Measurer::measure(const Specimen& specimen, const std::byte* stored,
 }
 
 void Measurer::load(const std::byte* stored, SampleFormat format) {
-  repeats_.resize(specimen_->dwells.repeats);
-  sums_.resize(repeats_.size() * parts_);
-  for (int repeat = 0; repeat < std::ssize(repeats_); ++repeat) {
-    const Range range = specimen_->samples(repeat);
-    decoded_.resize(range.size());
-    decode_samples(stored + range.begin * format.bytes(), format, range.size(), decoded_.data());
-    clean_samples(decoded_.data(), specimen_->dc, range.begin, range.size(), decoded_.data());
-    repeats_[repeat].resize(range.size());
-    widen(decoded_.data(), range.size(), repeats_[repeat].re.data(), repeats_[repeat].im.data());
+  const int repeats = specimen_->dwells.repeats;
+  samples_.resize(specimen_->sample_count());
+  sums_.resize(static_cast<std::size_t>(repeats) * parts_);
+  repeats_.clear();
+  int filled = 0;
+  for (int repeat = 0; repeat < repeats; ++repeat) {
+    const Range fresh = specimen_->fresh_samples(repeat);
+    decoded_.resize(fresh.size());
+    decode_samples(stored + fresh.begin * format.bytes(), format, fresh.size(), decoded_.data());
+    clean_samples(decoded_.data(), specimen_->dc, fresh.begin, fresh.size(), decoded_.data());
+    widen(decoded_.data(), fresh.size(), samples_.re.data() + filled, samples_.im.data() + filled);
+    filled += fresh.size();
+    const int size = specimen_->samples(repeat).size();
+    repeats_.push_back(samples_.view().part(filled - size, size));
   }
   lag_ = specimen_->candidate.peak_lag;
   offset_ = 0;
@@ -93,11 +98,11 @@ void Measurer::load(const std::byte* stored, SampleFormat format) {
 
 void Measurer::tune(double offset) {
   if (offset == offset_) return;
-  for (Planes& samples : repeats_) shift_frequency(samples.view(), offset_ - offset, samples);
+  shift_frequency(samples_.view(), offset_ - offset, samples_);
   offset_ = offset;
 }
 
-PlanesView Measurer::window(int repeat) const { return repeats_[repeat].view().part(lag_, length_); }
+PlanesView Measurer::window(int repeat) const { return repeats_[repeat].part(lag_, length_); }
 
 void Measurer::correlate(PlanesView replica) {
   for (int repeat = 0; repeat < std::ssize(repeats_); ++repeat) {

@@ -24,6 +24,16 @@ struct Specimen {
     const int first = dwells.window(candidate.dwell, repeat, candidate.first_lag);
     return {first, first + lags() + waveform().length() - 1};
   }
+  /// Those that the repeat before does not have.
+  [[nodiscard]] Range fresh_samples(int repeat) const {
+    const Range all = samples(repeat);
+    return {repeat > 0 ? std::max(all.begin, samples(repeat - 1).end) : all.begin, all.end};
+  }
+  [[nodiscard]] int sample_count() const {
+    int count = 0;
+    for (int repeat = 0; repeat < dwells.repeats; ++repeat) count += fresh_samples(repeat).size();
+    return count;
+  }
 };
 
 /// Measures candidates by direct sums in float64, on the host, so that every method and processor reports the
@@ -68,7 +78,8 @@ class Measurer {
   int lag_ = 0;
   double offset_ = 0;
   std::vector<Complex> decoded_;
-  std::vector<Planes> repeats_;
+  Planes samples_;
+  std::vector<PlanesView> repeats_;         ///< Into the samples, which overlapping repeats share.
   std::vector<std::complex<double>> sums_;  ///< [repeat][part]
 };
 

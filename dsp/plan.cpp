@@ -153,7 +153,8 @@ SearchPlan::SearchPlan(const Search& search, const Backend& backend) : settings(
 
 ThresholdRule SearchPlan::rule(int length, int repeats) const {
   const Offsets& offsets = settings.offsets;
-  if (settings.threshold) return fixed_rule(*settings.threshold, !offsets.step && offsets.low < offsets.high);
+  if (settings.threshold)
+    return fixed_rule(*settings.threshold, !offsets.step && offsets.low < offsets.high, repeats);
   return automatic_rule(tail_factor(settings.false_alarms * repeats / rows, repeats), length);
 }
 

@@ -18,9 +18,9 @@ void Planes::resize(int size) {
   im.resize(size);
 }
 
-Signal Planes::signal() const {
-  Signal samples(re.size());
-  for (std::size_t k = 0; k < re.size(); ++k) samples[k] = {re[k], im[k]};
+Signal PlanesView::signal() const {
+  Signal samples(size);
+  for (int k = 0; k < size; ++k) samples[k] = {re[k], im[k]};
   return samples;
 }
 

@@ -14,6 +14,7 @@ struct PlanesView {
   int size = 0;
 
   [[nodiscard]] PlanesView part(int first, int count) const { return {re + first, im + first, count}; }
+  [[nodiscard]] Signal signal() const;
 };
 
 struct Planes {
@@ -25,7 +26,6 @@ struct Planes {
 
   void resize(int size);
   [[nodiscard]] PlanesView view() const { return {re.data(), im.data(), static_cast<int>(re.size())}; }
-  [[nodiscard]] Signal signal() const;
 };
 
 /// to[k] = from[k] exp(2 pi j offset k). It may work in place.

@@ -7,13 +7,13 @@
 namespace iqgrep {
 namespace {
 
-std::vector<double> tile_scores(std::span<const Planes> repeats, Replicas& replicas) {
+std::vector<double> tile_scores(std::span<const PlanesView> repeats, Replicas& replicas) {
   const int length = replicas.delayed(0).size;
   const Signal& replica = replicas.tile_spectrum();
-  std::vector<double> scores(repeats[0].re.size() - length + 1);
+  std::vector<double> scores(repeats[0].size - length + 1);
   std::vector<double> energies(scores.size());
-  std::vector<double> power(repeats[0].re.size());
-  for (const Planes& repeat : repeats) {
+  std::vector<double> power(repeats[0].size);
+  for (const PlanesView& repeat : repeats) {
     Signal samples = repeat.signal();
     std::ranges::transform(samples, power.begin(), [](auto sample) { return std::norm(sample); });
     window_energies(power.data(), length, energies);
@@ -27,7 +27,7 @@ std::vector<double> tile_scores(std::span<const Planes> repeats, Replicas& repli
 
 }  // namespace
 
-std::vector<int> rival_peaks(std::span<const Planes> repeats, Replicas& replicas) {
+std::vector<int> rival_peaks(std::span<const PlanesView> repeats, Replicas& replicas) {
   constexpr double kLeastShare = 0.6;  // What a peak keeps on a row that is three quarters of a step away.
   constexpr std::size_t kMostPeaks = 4;
   const std::vector<double> scores = tile_scores(repeats, replicas);

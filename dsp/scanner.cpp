@@ -61,14 +61,12 @@ class Scanner::Pipeline {
     decider_.begin(owned_);
     Schedule schedule(plans_, length, owned_, sizing_.block_size, sizing_.workload.capacity);
     Report report;
-    {
+    try {
       auto feed = make_feed(schedule);
-      try {
-        pump(feed, sink, report);
-      } catch (...) {
-        backend_->abandon();
-        throw;
-      }
+      pump(feed, sink, report);
+    } catch (...) {
+      backend_->abandon();  // Only now, when the reader has left its slot.
+      throw;
     }
     report.samples = std::min(owned_.end, schedule.length()) - owned_.begin;
     report.near_misses = decider_.near_misses();

@@ -21,11 +21,15 @@ std::int64_t default_block_size(const std::vector<SearchPlan>& plans, std::int64
   constexpr double kMostCells = 1 << 26;
   double cells_per_sample = 0;
   for (const SearchPlan& plan : plans) {
-    for (const BankPlan& bank : plan.banks)
-      cells_per_sample += 1.0 * bank.bank.row_count() / bank.bank.tile / plan.repeats();
+    for (const BankPlan& bank : plan.banks) {
+      const int lags = bank.bank.dwell_lags > 0 ? bank.bank.dwell_lags : bank.bank.tile;
+      cells_per_sample +=
+          1.0 * bank.bank.row_count() * divide_up(lags, bank.bank.tile) / lags / plan.repeats();
+    }
   }
-  const double listable = std::min<double>(kMostCells / cells_per_sample, backend.preferred_block_size());
-  return std::max(static_cast<std::int64_t>(listable), 4 * overlap);
+  const auto listable = static_cast<std::int64_t>(kMostCells / cells_per_sample);
+  return std::clamp<std::int64_t>(listable, overlap / 8,
+                                  std::max<std::int64_t>(backend.preferred_block_size(), 4 * overlap));
 }
 
 }  // namespace

@@ -19,9 +19,9 @@ class Source {
   /// The number of samples, or nothing for a live stream.
   [[nodiscard]] virtual std::optional<std::int64_t> length() const = 0;
 
-  /// Copies up to `count` whole samples, from sample `first` on. Each call starts where the last one ended,
-  /// and only a stream of known length is asked to start past 0. A live stream returns what it has, perhaps
-  /// nothing, within about 50 ms.
+  /// Copies up to `count` whole samples, from sample `first` on. Calls only move forwards, and skip samples
+  /// only in a stream of known length. A live stream returns what it has, perhaps nothing, within about 50
+  /// ms.
   virtual Read read(std::int64_t first, std::int64_t count, std::byte* stored) = 0;
 };
 

@@ -35,9 +35,10 @@ ThresholdRule automatic_rule(double tail, int length) {
   return rule;
 }
 
-ThresholdRule fixed_rule(double threshold, bool between_rows) {
+ThresholdRule fixed_rule(double threshold, bool between_rows, int repeats) {
   const auto fixed = static_cast<float>(threshold);
-  return {.fixed = fixed, .fixed_lit = fixed * (between_rows ? kKeptBetweenRows : kSurelyReached)};
+  const float after_summing = kSurelyReached - static_cast<float>(repeats) * 0x1p-24F;
+  return {.fixed = fixed, .fixed_lit = fixed * (between_rows ? kKeptBetweenRows : after_summing)};
 }
 
 }  // namespace iqgrep

@@ -12,6 +12,6 @@ double tail_factor(double chance, int repeats);
 ThresholdRule automatic_rule(double tail, int length);
 
 /// A user's threshold. `between_rows` says that measuring may find more than a row's own score.
-ThresholdRule fixed_rule(double threshold, bool between_rows);
+ThresholdRule fixed_rule(double threshold, bool between_rows, int repeats);
 
 }  // namespace iqgrep

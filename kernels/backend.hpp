@@ -90,13 +90,13 @@ class Backend {
 
   /// Where the host puts a block's samples. It must keep out from submit() until collect() returns.
   virtual std::byte* slot_memory(int slot) = 0;
-  /// Queues a block, which stays borrowed until its slot is used again.
+  /// Queues a block, which stays borrowed until its slot is used again. It may wait for part of the work.
   virtual void submit(const Block& block) = 0;
   /// Waits for a slot's block. The findings last until the next collect() or that slot's next submit().
   virtual const Findings& collect(int slot) = 0;
   /// A collected block's stored samples on the host. Only those that are `needed` are sure to be there.
   virtual const std::byte* stored_samples(int slot, std::span<const Range> needed) = 0;
-  /// Waits for all queued blocks and forgets them.
+  /// Waits for all queued blocks and forgets them. The host must keep out of every slot meanwhile.
   virtual void abandon() noexcept = 0;
 
   /// The time that each stage took since the last call, if the engine asks for that.

@@ -86,6 +86,15 @@ struct CellJudge {
     return cells + static_cast<std::int64_t>(row - first_row) * tiles;
   }
 
+  /// Calls `list` with the verdict on a cell that is lit, or that is the highest and not 0.
+  template <class List>
+  IQGREP_SHARED void report(int row, int tile, bool is_highest, List list) const {
+    if (row_cells(row)[tile].peak == 0 || (!is_highest && surely_dark(row, tile))) return;
+    const JudgedCell cell = judge(row, tile);
+    if (cell.lit || is_highest) list(cell);
+  }
+
+ private:
   /// True only for cells that judge() would leave unlit. The level can only rise with each further tile, so
   /// in noise a tenth of one side settles it.
   [[nodiscard]] IQGREP_SHARED bool surely_dark(int row, int tile) const {
@@ -119,7 +128,6 @@ struct CellJudge {
     return {sweep, row, tile, cell.lag, cell.peak, mu, threshold, cell.peak > lit_above};
   }
 
- private:
   struct Side {
     float live = 0;
     float sum = 0;

@@ -54,7 +54,7 @@ Contents open_single_file(const Path& path, const ReadSettings& settings) {
 
   const bool described = settings.format && settings.header_bytes;
   const Signature signature = signature_of(file.text_at(0, std::min(*size, kSignatureBytes)));
-  if (signature == Signature::kNumpy && !(described && *settings.header_bytes > 0)) {
+  if (signature == Signature::kNumpy && (!described || *settings.header_bytes == 0)) {
     fail("{}: this is a NumPy file; save bare samples, with array.astype('complex64').tofile('{}.cf32')",
          file.name(), path.stem().string());
   }

@@ -172,12 +172,11 @@ class CpuBackend : public Backend {
           std::max_element(cells + sweep.owned.begin, cells + sweep.owned.end,
                            [](const auto& a, const auto& b) { return a.peak < b.peak; });
       for (int tile = sweep.judged.begin; tile < sweep.judged.end; ++tile) {
-        const bool is_highest = cells + tile == highest && sweep.owned.contains(tile);
-        if (cells[tile].peak == 0 || (!is_highest && judge.surely_dark(row, tile))) continue;
-        const JudgedCell cell = judge.judge(row, tile);
-        if (!cell.lit && !is_highest) continue;
-        const std::lock_guard lock(mutex);
-        findings_.cells.push_back(cell);
+        judge.report(row, tile, cells + tile == highest && sweep.owned.contains(tile),
+                     [&](const JudgedCell& cell) {
+                       const std::lock_guard lock(mutex);
+                       findings_.cells.push_back(cell);
+                     });
       }
     });
   }

@@ -84,10 +84,7 @@ class CudaBackend : public Backend {
   StageTimes take_stage_times() override { return std::exchange(times_, {}); }
 
   const std::byte* stored_samples(int slot, std::span<const Range> needed) override {
-    const Stopwatch stopwatch;
-    const std::byte* stored = lanes_[slot].stored_samples(needed);
-    if (engine_.time_stages) add_time(times_, "fetch", stopwatch.seconds());
-    return stored;
+    return lanes_[slot].stored_samples(needed);
   }
 
   void abandon() noexcept override {

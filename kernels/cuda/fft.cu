@@ -241,8 +241,13 @@ class FftCorrelator : public Correlator {
 
 std::int64_t fft_correlator_bytes(const Workload& workload) {
   const Sizes sizes(workload);
-  // For powers of two, cuFFT takes at most one more batch per plan to work in.
-  return (2 + sizes.batches.size()) * sizes.points * sizeof(Complex) + 2 * sizes.terms * sizeof(Term);
+  std::size_t bytes = 2 * (sizes.points * sizeof(Complex) + sizes.terms * sizeof(Term));
+  for (const auto& [points, batch] : sizes.batches) {
+    std::size_t work_area = 0;
+    check(cufftEstimate1d(points, CUFFT_C2C, batch, &work_area), "sizing a plan");
+    bytes += work_area;
+  }
+  return static_cast<std::int64_t>(bytes);
 }
 
 std::unique_ptr<Correlator> make_fft_correlator(const Workload& workload, const Stream& stream) {

@@ -6,9 +6,10 @@
 //
 //   bin k = k1 + 16 k2 + 256 k3          time n = n3 + 16 n2 + 256 n1
 //
-//   thread (k1, k2) holds all k3  --radix 16-->                                     all n3   | within a
-//   half-warp thread (k1, n3) holds all k2  --twiddle W^(16 n3 k2), radix 16-->               all n2   |
-//   across the block thread (n2, n3) holds all k1  --twiddle W^((n3 + 16 n2) k1), radix 16-->        all n1
+//   stage   thread     turns       after the twiddle       then exchanges
+//   1       (k1, k2)   k3 to n3    none                    within its half-warp
+//   2       (k1, n3)   k2 to n2    W^(16 n3 k2)            across the block
+//   3       (n2, n3)   k1 to n1    W^((n3 + 16 n2) k1)
 //
 // That is the inverse transform. The forward one runs the same network backwards on the conjugate, so it
 // shares the twiddles and leaves the spectrum just where the inverse wants it.

@@ -187,7 +187,7 @@ class SegmentScorer {
 #pragma unroll
     for (int n1 = 0; n1 < kRadix; ++n1)
       samples[n1] = kFftThreads * n1 < own_count ? own[kFftThreads * n1] : Complex{};
-    // A DC group is longer than a segment, so this runs once or twice.
+    // Once for each DC group, which is mostly just one.
     for (int done = 0; done < count;) {
       const Complex dc = job_.dc.at(first + done);
       const int end = lesser(job_.dc.next_change(first + done) - first, count);
@@ -225,6 +225,7 @@ class SegmentScorer {
   }
 
   /// Takes the waiting windows that are silent or loud enough for this pass. Has one barrier.
+  /// Unlike Pass::weight(), it has only the energies of the scaled and admitted samples to go by.
   __device__ __forceinline__ void weigh() {
     Run energies;
     run_energies(shared_.regrouper, shared_.run_sums, job_.slice.length, segment_.lags, energies);

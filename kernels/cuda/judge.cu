@@ -17,7 +17,6 @@ __global__ void __launch_bounds__(kThreads) judge_each(JudgeJob job) {
   const int row = job.judge.first_row + index / job.judged.size();
   const int tile = job.judged.begin + index % job.judged.size();
   const float peak = index < job.cells.end ? job.judge.row_cells(row)[tile].peak : 0;
-  const bool dark = peak == 0 || job.judge.surely_dark(row, tile);
 
   // Blocks race to raise the record. The winners vary from run to run, but the highest is always among them.
   const float owned_peak = job.owned.contains(tile) ? peak : 0;
@@ -27,12 +26,11 @@ __global__ void __launch_bounds__(kThreads) judge_each(JudgeJob job) {
     record = best > 0 && atomicMax(reinterpret_cast<int*>(job.highest), bits) < bits ? best : -1;
   }
   __syncthreads();
-  const bool is_highest = owned_peak == record;
-  if (dark && !is_highest) return;
-  const JudgedCell cell = job.judge.judge(row, tile);
-  if (!cell.lit && !is_highest) return;
-  const unsigned place = atomicAdd(&job.tally->cells, 1U);
-  if (place < job.capacity) job.list[place] = cell;
+  if (index >= job.cells.end) return;
+  job.judge.report(row, tile, owned_peak == record, [&](const JudgedCell& cell) {
+    const unsigned place = atomicAdd(&job.tally->cells, 1U);
+    if (place < job.capacity) job.list[place] = cell;
+  });
 }
 
 __global__ void publish_tally(Tally* tally, float* highest, int sweeps, Tally* on_host) {

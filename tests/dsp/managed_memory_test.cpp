@@ -4,7 +4,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <stdexcept>
+#include <thread>
 
 #include "kernels/backend.hpp"
 #include "tests/support/scanning.hpp"
@@ -29,7 +31,6 @@ class JetsonRules : public Backend {
   const std::byte* stored_samples(int slot, std::span<const Range> needed) override {
     return inner_->stored_samples(slot, needed);
   }
-  void abandon() noexcept override { inner_->abandon(); }
   StageTimes take_stage_times() override { return inner_->take_stage_times(); }
 
   void allocate(const Workload& workload) override {
@@ -57,12 +58,19 @@ class JetsonRules : public Backend {
     return findings;
   }
 
+  /// It makes every slot's stream busy.
+  void abandon() noexcept override {
+    for (int slot = 0; slot < std::ssize(pages_); ++slot) protect(slot, PROT_NONE);
+    inner_->abandon();
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    for (int slot = 0; slot < std::ssize(pages_); ++slot) protect(slot, PROT_READ | PROT_WRITE);
+  }
+
   bool breaches = false;
 
  private:
   void protect(int slot, int access) {
-    if (mprotect(pages_[slot].data(), pages_[slot].size(), access) != 0)
-      throw std::runtime_error("mprotect failed");
+    EXPECT_EQ(mprotect(pages_[slot].data(), pages_[slot].size(), access), 0);
   }
 
   std::unique_ptr<Backend> inner_;
@@ -75,14 +83,12 @@ class ManagedMemory : public EngineTest {
     for (std::int64_t at = 500; at < 699'000; at += 9000) plant(x, h, truth.emplace_back(at));
   }
 
-  Outcome scan_by_jetson_rules(bool live, bool breaches) {
+  Scanner scanner_by_jetson_rules(bool breaches = false) {
     Engine engine = GetParam();
     engine.block_size = 1;
     auto backend = std::make_unique<JetsonRules>(engine);
     backend->breaches = breaches;
-    Scanner scanner({search_for({h})}, {}, engine, {}, std::move(backend));
-    MemorySource source(x, live);
-    return scan_with(scanner, source);
+    return {{search_for({h})}, {}, engine, {}, std::move(backend)};
   }
 
   Signals signals{9};
@@ -92,12 +98,24 @@ class ManagedMemory : public EngineTest {
 };
 
 TEST_P(ManagedMemory, TheHostKeepsOutOfSubmittedBlocks) {
-  for (const bool live : {false, true}) EXPECT_EQ(scan_by_jetson_rules(live, false).samples(), truth);
+  Scanner scanner = scanner_by_jetson_rules();
+  for (const bool live : {false, true}) {
+    MemorySource source(x, live);
+    EXPECT_EQ(scan_with(scanner, source).samples(), truth);
+  }
+}
+
+TEST_P(ManagedMemory, TheReaderHasStoppedBeforeAFailedScanIsAbandoned) {
+  MemorySource source(x, true);
+  const Sink failing{[](std::span<const Detection>) { throw std::range_error("the pipe closed"); }};
+  EXPECT_THROW(scanner_by_jetson_rules().scan(source, failing), std::range_error);
 }
 
 TEST_P(ManagedMemory, ABreachIsCaught) {
   ::testing::FLAGS_gtest_death_test_style = "threadsafe";
-  EXPECT_DEATH(scan_by_jetson_rules(false, true), "");
+  Scanner scanner = scanner_by_jetson_rules(true);
+  MemorySource source(x);
+  EXPECT_EXIT(scan_with(scanner, source), ::testing::KilledBySignal(SIGSEGV), "");
 }
 
 std::vector<Engine> engines_with_shared_blocks() {

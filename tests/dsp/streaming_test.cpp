@@ -85,6 +85,31 @@ TEST_P(Streaming, ShardsJoinedAreTheWhole) {
   }
 }
 
+TEST_P(Streaming, AShardSkipsWhatLiesBetweenItsSearchesDwells) {
+  Signals signals(10);
+  const Wave h = signals.code(100);
+  Wave x = signals.noise(1'990'000);
+  for (int m = 0; m < 400; ++m) plant(x, h, 1'200'500 + 1000 * m, 0.3);
+  std::vector searches{search_for({h}), search_for({h})};
+  searches[0].integration = {1e6, 1};
+  searches[1].integration = {1000, 400};
+  Scanner scanner(searches, {}, small_blocks());
+  MemorySource source(x);
+  EXPECT_THAT(scan_with(scanner, source, {3, 5}).samples(), ::testing::ElementsAre(1'200'500));
+  EXPECT_THAT(scan_with(scanner, source, {1, 2}).samples(), ::testing::ElementsAre(1'200'500));
+}
+
+TEST_P(Streaming, ALagThatTwoDwellsShareGivesOneHit) {
+  Signals signals(11);
+  const Wave h = signals.code(100);
+  Wave x = signals.noise(5000);
+  plant(x, h, 1000, 3, 0.011);
+  Search search = search_for({h});
+  search.offsets = {0, 0.02};
+  search.integration = {1000.5, 1};
+  EXPECT_THAT(scan(x, search).samples(), ::testing::ElementsAre(1000));
+}
+
 TEST_P(Streaming, SearchesInOnePassFindWhatEachFindsAlone) {
   const Scene scene(4);
   const Outcome together = run(scene, small_blocks());
