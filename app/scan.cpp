@@ -190,9 +190,8 @@ class ScanRun {
       if (!entry.warned_too_short) continue;
       spdlog::warn(
           "the template {} is too short for the automatic threshold: weak occurrences will be missed, and "
-          "look-alikes may be reported. Use a longer template, subtract its mean if it is on/off keyed, or "
-          "give "
-          "--threshold",
+          "look-alikes may be reported. Check its datatype, use a longer one, subtract its mean if it is "
+          "on/off keyed, or give --threshold",
           name_of(entry));
     }
   }
@@ -202,6 +201,18 @@ class ScanRun {
       spdlog::warn(
           "{}: {} of its samples are NaN or infinite, and count as 0; if they are many, check that it is {}",
           recording.label, report.non_finite, datatype_name(recording.format));
+    }
+    for (const auto& [search, repeats, samples_left] : report.shortfalls) {
+      const std::string& name = settings_.searches[search].name;
+      if (samples_left > 0) {
+        spdlog::warn(
+            "{}: its last {} samples do not fill a dwell of {}, and were not searched; a dwell takes "
+            "--integrate periods, and one template more",
+            recording.label, samples_left, name);
+      } else {
+        spdlog::warn("{}: it is shorter than one dwell of {}, so only {} repeat(s) were averaged",
+                     recording.label, name, repeats);
+      }
     }
     for (const Entry& entry : entries_) {
       if (entry.file.length() <= length) continue;

@@ -59,8 +59,7 @@ SampleFormat parse_datatype(std::string_view text) {
   }
   fail(
       "expected a datatype such as cu8, ci8, ci16_le or cf32_le: c (complex) or r (real), then i8, u8, or "
-      "one "
-      "of i16, u16, i32, u32, f32 and f64 with _le or _be; the nearest is {}",
+      "one of i16, u16, i32, u32, f32 and f64 with _le or _be; the nearest is {}",
       nearest_name(name, names));
 }
 

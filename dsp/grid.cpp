@@ -40,7 +40,11 @@ Dwells whole_dwells(const SearchPlan& plan) {
 }  // namespace
 
 Grid::Grid(const SearchPlan& plan, std::int64_t length) : plan_(&plan), length_(length) {
-  const std::int64_t lags = length - (integrates() ? plan.longest : plan.shortest) + 1;
+  longest_ = plan.shortest;
+  for (const BankPlan& bank : plan.banks) {
+    if (bank.bank.length <= length) longest_ = std::max(longest_, bank.bank.length);
+  }
+  const std::int64_t lags = length - (integrates() ? longest_ : plan.shortest) + 1;
   if (lags <= 0) return;
   if (!integrates()) {
     units_ = divide_up(lags, plan.widest_tile);
@@ -80,6 +84,14 @@ Dwells Grid::most_dwells(const SearchPlan& plan, int capacity) {
   return most;
 }
 
+std::optional<Shortfall> Grid::shortfall() const {
+  if (!integrates() || units_ == 0) return {};
+  const std::int64_t left = length_ - start_of(units_);
+  const bool repeat_fits = left >= dwells_.lags + longest_ - 1;
+  if (!repeat_fits && dwells_.repeats == plan_->repeats()) return {};
+  return Shortfall{.repeats = dwells_.repeats, .samples_left = repeat_fits ? left : 0};
+}
+
 std::int64_t Grid::start_of(std::int64_t unit) const {
   return integrates() ? dwells_.start(unit) : unit * plan_->widest_tile;
 }
@@ -112,7 +124,7 @@ Stretch Grid::scored_lags(const BankPlan& bank, Stretch units) const {
 Stretch Grid::samples_for(Stretch units) const {
   Stretch samples{start_of(units.begin), 0};
   if (integrates()) {
-    samples.end = start_of(units.end - 1) + lags_through(dwells_, dwells_.repeats - 1) + plan_->longest - 1;
+    samples.end = start_of(units.end - 1) + lags_through(dwells_, dwells_.repeats - 1) + longest_ - 1;
   } else {
     for (const BankPlan& bank : plan_->banks) {
       const Stretch lags = scored_lags(bank, units);
@@ -132,6 +144,7 @@ std::int64_t Grid::decidable(Stretch units, std::int64_t end) const {
 }
 
 std::optional<Sweep> Grid::sweep(const BankPlan& bank, Stretch units, std::int64_t first) const {
+  if (bank.bank.length > length_) return std::nullopt;
   const int tile = bank.bank.tile;
   Sweep sweep{.dwells = dwells_, .rule = bank.rule};
   if (integrates()) {

@@ -23,6 +23,8 @@ class Grid {
   static Dwells most_dwells(const SearchPlan& plan, int capacity);
 
   [[nodiscard]] std::int64_t units() const { return units_; }
+  /// What integration leaves out, if anything. The caller fills in the search.
+  [[nodiscard]] std::optional<Shortfall> shortfall() const;
   /// No hit of this unit, or of a later one, starts before this sample.
   [[nodiscard]] std::int64_t start_of(std::int64_t unit) const;
   /// The units that can hold a hit that starts within `samples`.
@@ -48,7 +50,8 @@ class Grid {
 
   const SearchPlan* plan_;
   std::int64_t length_;
-  Dwells dwells_;  ///< With integration: the stream's own.
+  int longest_ = 0;  ///< Of the templates that fit in the stream.
+  Dwells dwells_;    ///< With integration: the stream's own.
   std::int64_t units_ = 0;
 };
 

@@ -61,7 +61,7 @@ Measurement Measurer::measure(const Specimen& specimen, const std::byte* stored,
   detection.threshold = search.threshold ? *search.threshold : raised_threshold(matched.score);
   hit.passed = matched.score > detection.threshold * (1 - kRounding);
   if (hit.passed && search.refine_offset) matched = refine_offset(matched);
-  detection.offset = offset_;
+  detection.offset = std::remainder(offset_, 1);  // Past half the rate, a row wraps round.
   detection.score = matched.score;
   detection.phase_rad = matched.phase;
   if (!hit.passed) return hit;

@@ -54,8 +54,7 @@ Peak parabola_peak(double before, double middle, double after) {
 }
 
 Peak best_offset(std::span<const std::complex<double>> sums, int parts, int part, double low, double high) {
-  constexpr double kFineTurns =
-      1.0 / 12;  // Per window. Points this close put a parabola within 1e-4 of a turn.
+  constexpr double kFineTurns = 1.0 / 50;  // Per window. A parabola's height is then within 1e-6.
   const double step = (high - low) / (kPoints - 1);
   const Heights heights = heights_from(sums, parts, low * part, step * part);
   const auto best = std::clamp<int>(std::ranges::max_element(heights) - heights.begin(), 1, kPoints - 2);

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <map>
 
+#include "dsp/rows.hpp"
 #include "dsp/thresholds.hpp"
 #include "kernels/error.hpp"
 
@@ -61,26 +62,19 @@ double correlation_length(const Signal& unit_taps) {
   return sum / static_cast<double>(spectrum.size());
 }
 
-double step_for(const Offsets& offsets, std::size_t length) {
-  return offsets.step.value_or(0.5 / static_cast<double>(length));
-}
-
-/// A given step counts from the low end. Default rows are centred on the range.
-double row_count(const Offsets& offsets, std::size_t length) {
-  const double steps = (offsets.high - offsets.low) / step_for(offsets, length);
-  return offsets.step ? std::floor(steps + 1e-6) + 1 : 2 * std::rint(steps / 2) + 1;
-}
-
-TemplatePlan plan_template(const Template& waveform, const Offsets& offsets) {
+TemplatePlan plan_template(const Template& waveform, const Offsets& offsets, int rows_so_far) {
   TemplatePlan plan{unit_energy(waveform)};
+  plan.step = row_step(plan.taps, offsets);
+  if (const double rows = rows_so_far + row_count(offsets, plan.step); rows > kMaxRows) {
+    throw Error(
+        fmt::format("a bank of {:.0f} rows (templates x offsets) or more is over the limit of {}; narrow the "
+                    "offsets or give a larger step",
+                    rows, kMaxRows));
+  }
+  plan.offsets = row_offsets(offsets, plan.step);
+  plan.between_rows = offsets.step ? 0 : 0.75 * plan.step;
   plan.tile = std::max(16, static_cast<int>(std::bit_floor(plan.taps.size()) / 8));
   plan.correlation_length = correlation_length(plan.taps);
-  plan.step = step_for(offsets, plan.taps.size());
-  plan.between_rows = offsets.step ? 0 : 0.75 * plan.step;
-  const auto rows = static_cast<int>(row_count(offsets, plan.taps.size()));
-  const double anchor = offsets.step ? offsets.low : (offsets.low + offsets.high) / 2;
-  const int anchor_row = offsets.step ? 0 : rows / 2;
-  for (int row = 0; row < rows; ++row) plan.offsets.push_back(anchor + plan.step * (row - anchor_row));
   return plan;
 }
 
@@ -117,19 +111,9 @@ DcGrid dc_grid(int longest) {
 SearchPlan::SearchPlan(const Search& search, const Backend& backend) : settings(search), wraps{0} {
   check(search);
   settings.templates = {};
-  double wanted_rows = 0;
-  for (const Template& waveform : search.templates)
-    wanted_rows += row_count(search.offsets, waveform.samples.size());
-  if (wanted_rows > kMaxRows) {
-    throw Error(
-        fmt::format("a bank of {:.0f} rows (templates x offsets) is over the limit of {}; narrow the offsets "
-                    "or give a larger step",
-                    wanted_rows, kMaxRows));
-  }
-
   std::map<int, int> bank_of_length;
   for (const Template& waveform : search.templates) {
-    TemplatePlan& plan = templates.emplace_back(plan_template(waveform, search.offsets));
+    TemplatePlan& plan = templates.emplace_back(plan_template(waveform, search.offsets, rows));
     plan.bank = bank_of_length.try_emplace(plan.length(), static_cast<int>(banks.size())).first->second;
     plan.first_row = rows;
     rows += static_cast<int>(plan.offsets.size());

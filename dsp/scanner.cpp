@@ -70,6 +70,11 @@ class Scanner::Pipeline {
     }
     report.samples = std::min(owned_.end, schedule.length()) - owned_.begin;
     report.near_misses = decider_.near_misses();
+    for (int search = 0; search < std::ssize(plans_); ++search) {
+      if (const auto shortfall = Grid(plans_[search], schedule.length()).shortfall()) {
+        report.shortfalls.push_back({search, shortfall->repeats, shortfall->samples_left});
+      }
+    }
     return report;
   }
 

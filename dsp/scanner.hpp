@@ -40,6 +40,7 @@ struct Report {
   std::int64_t non_finite = 0;  ///< How many of those were NaN or infinite, and counted as 0.
   /// For each search that found nothing, its highest score, unless every window was silent or too short.
   std::vector<Detection> near_misses;
+  std::vector<Shortfall> shortfalls;  ///< Of the whole stream, even in a shard.
   std::vector<StageTime>
       stages;  ///< With Engine::time_stages. Stages overlap, so these exceed the wall time.
 };

@@ -26,7 +26,7 @@ struct Template {
 struct Offsets {
   double low = 0;
   double high = 0;
-  std::optional<double> step;  ///< Default: half the inverse of each template's length.
+  std::optional<double> step;  ///< Default: at most half the inverse of each template's length.
 };
 
 /// Averages the scores of `repeats` windows that start `period` samples apart.
@@ -45,6 +45,13 @@ struct Search {
   std::optional<double> threshold;    ///< A fixed score, in place of the automatic one.
   std::optional<std::int64_t> guard;  ///< A hit hides weaker hits of its template within this many samples.
   bool keep_dc = false;
+};
+
+/// How a stream failed to fill a search's dwells.
+struct Shortfall {
+  int search = 0;
+  int repeats = 0;  ///< Those averaged: fewer than asked for, if the stream is shorter than one dwell.
+  std::int64_t samples_left = 0;  ///< After the last whole dwell, and not searched.
 };
 
 /// One occurrence of a template. Every number is finite.

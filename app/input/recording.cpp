@@ -112,8 +112,7 @@ Recording open_recording(const Path& path, const ReadSettings& settings, int thr
   if (!format) {
     fail(
         "{}: nothing says how its samples are stored; give {}TYPE, where TYPE is cu8 (RTL-SDR), ci8 "
-        "(HackRF), "
-        "ci16_le (UHD), cf32_le (GNU Radio) or another SigMF datatype",
+        "(HackRF), ci16_le (UHD), cf32_le (GNU Radio) or another SigMF datatype",
         label,
         role == Role::kRecording ? "--format " : "a template its own --format as " + label + ":format=");
   }

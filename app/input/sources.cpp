@@ -32,8 +32,8 @@ std::int64_t checked_length(const File& file, std::int64_t payload_bytes, Sample
   if (const std::int64_t spare = payload_bytes % bytes_of(format); spare > 0) {
     spdlog::warn(
         "{}: truncated within a sample, so its last {} byte(s) are left out; if it is complete, then it is "
-        "not {} "
-        "or it has a header (see --format and --header-bytes)",
+        "not {} or it has a header (see --format and --header-bytes, or a template's :format= and "
+        ":header_bytes=)",
         file.name(), spare, datatype_name(format));
   }
   return length;
@@ -144,8 +144,7 @@ class PipeSource : public Source {
     if (signature_of(head_) != Signature::kNone) {
       fail(
           "{}: begins with a WAV or NumPy header, but a pipe carries bare samples; name the file itself, or "
-          "skip "
-          "the header with --header-bytes",
+          "skip the header with --header-bytes",
           pipe_->name());
     }
   }

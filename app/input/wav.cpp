@@ -157,8 +157,7 @@ Wav read_wav(const std::shared_ptr<const File>& file, std::int64_t size) {
   if (!wav.facts.format) {
     fail(
         "{}: this WAV's header is cut short or damaged, as it has no whole 'fmt ' chunk; to read what "
-        "follows "
-        "it, give --format and --header-bytes",
+        "follows it, give --format, --rate and --header-bytes",
         file->name());
   }
   if (walker.bytes_left() >= kChunkHeaderBytes) {

@@ -54,7 +54,7 @@ class Scratch {
 
 /// Matches text that has each of `parts`.
 template <class... Parts>
-auto mentions(Parts... parts) {
+auto mentions(const Parts&... parts) {
   return testing::AllOf(testing::HasSubstr(parts)...);
 }
 

@@ -135,6 +135,22 @@ TEST_P(Detecting, IntegrationFindsWhatOneRepeatCannot) {
   EXPECT_EQ(scan(x, search).detections.size(), 1);
 }
 
+TEST_P(Detecting, WhatIntegrationLeavesOutIsReported) {
+  const Wave h = signals.code(100);
+  Search search = search_for({h, signals.code(30'000)});  // One that cannot fit must not hide the other.
+  search.integration = {200, 50};
+  for (const auto& [count, repeats, left] : {std::tuple{20'000, 50, 10'000}, {4099, 20, 0}, {20'099, 0, 0}}) {
+    Wave x = signals.noise(count);
+    for (int m = 0; m < 20; ++m) plant(x, h, 7 + 200 * m);
+    const Outcome outcome = scan(x, search);
+    EXPECT_THAT(outcome.samples(), ElementsAre(7));
+    ASSERT_EQ(outcome.report.shortfalls.size(), repeats > 0 ? 1 : 0);
+    if (repeats == 0) continue;
+    EXPECT_EQ(outcome.report.shortfalls[0].repeats, repeats);
+    EXPECT_EQ(outcome.report.shortfalls[0].samples_left, left);
+  }
+}
+
 TEST_P(Detecting, AFixedThresholdAndAGuard) {
   const Wave h = signals.code(256);
   Wave x = signals.noise(30'000);

@@ -72,6 +72,32 @@ TEST_P(Measuring, TheBetterOfTwoPathsWinsThoughItLiesBetweenRows) {
   EXPECT_EQ(scan(x, search).samples(), std::vector<std::int64_t>{8260});
 }
 
+TEST_P(Measuring, ATemplateWithAGapGetsItsOwnOffsetAndNotALobe) {
+  Wave h = signals.code(800);
+  std::fill_n(h.begin() + 100, 600, 0);
+  Wave x = signals.noise(110'000, 0.01);
+  const auto offset_of = [](int i) { return (i - 10) * 5.3e-4; };
+  for (int i = 0; i < 20; ++i) plant(x, h, 3000 + 5000 * i, 1, offset_of(i));
+  Search search = search_for({h});
+  search.offsets = {-7.5e-3, 7.5e-3};
+  const Outcome outcome = scan(x, search);
+  ASSERT_EQ(outcome.detections.size(), 20);
+  for (int i = 0; i < 20; ++i) EXPECT_NEAR(outcome.detections[i].offset, offset_of(i), 1e-5);
+}
+
+TEST_P(Measuring, AnOffsetStaysWithinHalfTheRate) {
+  const Wave h = signals.code(64);
+  Wave x = signals.noise(6000, 0.01);
+  plant(x, h, 1000, 1, 0.499);
+  plant(x, h, 4000, 1, -0.499);
+  Search search = search_for({h});
+  search.offsets = {-0.5, 0.5};
+  const Outcome outcome = scan(x, search);
+  ASSERT_EQ(outcome.detections.size(), 2);
+  EXPECT_NEAR(outcome.detections[0].offset, 0.499, 1e-4);
+  EXPECT_NEAR(outcome.detections[1].offset, -0.499, 1e-4);
+}
+
 TEST_P(Measuring, LevelPhaseAndSnr) {
   const Wave h = signals.code(1024);
   Wave x = signals.noise(20'000, 0.01);
@@ -82,6 +108,8 @@ TEST_P(Measuring, LevelPhaseAndSnr) {
   EXPECT_NEAR(found.power_dbfs, -20, 0.1);
   EXPECT_NEAR(found.phase_rad, 2, 0.02);
   EXPECT_NEAR(found.snr_db, 20 + 10 * std::log10(1024), 0.5);
+  plant(x, h, 15'000, 3.1623);
+  EXPECT_NEAR(scan(x, search).detections.at(1).snr_db, 50 + 10 * std::log10(1024), 0.5);
 }
 
 TEST_P(Measuring, AnOffsetStaysInRangeUnlessRefined) {
