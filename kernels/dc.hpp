@@ -12,6 +12,13 @@ namespace iqgrep {
 constexpr int kChunk = 1024;
 constexpr int kMostParts = 64;
 
+/// One of `count` values' share of their mean, counted from the first of them. The mean of a constant is then
+/// exact, so that removing it leaves silence and not a fainter constant.
+IQGREP_SHARED Complex share_of_mean(Complex value, Complex first, int count) {
+  const float share = 1.0F / count;
+  return (finite_or_zero(value) * 0.5F - first * 0.5F) * (2 * share);  // Halves cannot overflow.
+}
+
 /// Chunks make parts, and parts make groups, counted from the stream's start. Each group has one DC value.
 struct DcGrid {
   int chunks_per_part = 1;
@@ -48,8 +55,9 @@ struct DcGroups {
   [[nodiscard]] IQGREP_SHARED Complex part_mean(const Complex* chunk_means, int part) const {
     const Complex* first = chunk_means + origin / kChunk + part * grid.chunks_per_part;
     Complex mean{};
-    for (int i = 0; i < grid.chunks_per_part; ++i) mean = mean + first[i] * (1.0F / grid.chunks_per_part);
-    return mean;
+    for (int i = 1; i < grid.chunks_per_part; ++i)
+      mean = mean + share_of_mean(first[i], *first, grid.chunks_per_part);
+    return *first + mean;
   }
 };
 

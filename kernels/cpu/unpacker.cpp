@@ -11,19 +11,21 @@ namespace {
 
 IQGREP_VECTORISED Complex chunk_mean(const Complex* samples) {
   constexpr int kLanes = 16;  // Explicit lanes fix the order of the sum, whatever the array's alignment.
+  const Complex pivot = finite_or_zero(samples[0]);
   float re[kLanes] = {};
   float im[kLanes] = {};
   for (int first = 0; first < kChunk; first += kLanes) {
 #pragma GCC unroll 2
     for (int i = 0; i < kLanes; ++i) {
-      const Complex share = finite_or_zero({samples[first + i].re, samples[first + i].im}) * (1.0F / kChunk);
+      const Complex share =
+          share_of_mean({samples[first + i].re, samples[first + i].im}, {pivot.re, pivot.im}, kChunk);
       re[i] += share.re;
       im[i] += share.im;
     }
   }
   Complex mean{};
   for (int i = 0; i < kLanes; ++i) mean = mean + Complex{re[i], im[i]};
-  return mean;
+  return pivot + mean;
 }
 
 IQGREP_VECTORISED int count_non_finite(const Complex* samples, Range range) {

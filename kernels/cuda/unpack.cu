@@ -17,18 +17,20 @@ __global__ void __launch_bounds__(kThreads) unpack_chunks(UnpackJob job) {
   constexpr bool kNative = std::is_same_v<Stored, Complex>;
   const auto* stored = reinterpret_cast<const Stored*>(job.stored);
   const int first = blockIdx.x * kChunk + threadIdx.x;
+  const auto sample_at = [&](int index) {
+    if constexpr (kNative) {
+      return stored[index];
+    } else {
+      return decode_sample(stored, index, job.format);
+    }
+  };
 
   Complex samples[kEach] = {};
 #pragma unroll
   for (int i = 0; i < kEach; ++i) {
-    const int index = first + i * kThreads;
-    if (index >= job.samples) continue;
-    if constexpr (kNative) {
-      samples[i] = stored[index];
-    } else {
-      samples[i] = decode_sample(stored, index, job.format);
-    }
+    if (first + i * kThreads < job.samples) samples[i] = sample_at(first + i * kThreads);
   }
+  const Complex pivot = finite_or_zero(sample_at(blockIdx.x * kChunk));
   Complex mean{};
   unsigned non_finite = 0;
 #pragma unroll
@@ -36,11 +38,11 @@ __global__ void __launch_bounds__(kThreads) unpack_chunks(UnpackJob job) {
     const int index = first + i * kThreads;
     if (!kNative && index < job.samples) job.unpacked[index] = samples[i];
     if (!is_finite(samples[i]) && job.counted.contains(index)) ++non_finite;
-    mean = mean + finite_or_zero(samples[i]) * (1.0F / kChunk);
+    mean = mean + share_of_mean(samples[i], pivot, kChunk);
   }
   if (non_finite > 0) atomicAdd(job.non_finite, non_finite);
   mean = Reduce(storage).Reduce(mean, Add());
-  if (threadIdx.x == 0) job.chunk_means[blockIdx.x] = mean;
+  if (threadIdx.x == 0) job.chunk_means[blockIdx.x] = pivot + mean;
 }
 
 /// One block per group; threadIdx.x is the voter and threadIdx.y the component.

@@ -88,6 +88,16 @@ TEST_P(AwkwardInput, StretchesOfZerosOfAlmostNothingAndOfOneConstant) {
   }
 }
 
+TEST_P(AwkwardInput, AConstantIsAllDcEvenToATemplateThatIsConstantToo) {
+  for (const int length : {100, 3000}) {
+    for (const std::complex<double> value : {std::complex(0.3, -0.7), {1e-20, 0}, {123.456, 7e-3}}) {
+      const Outcome outcome = scan(Wave(20'000, value), search_for({Wave(length, 1)}));
+      EXPECT_THAT(outcome.detections, IsEmpty()) << length << value;
+      EXPECT_THAT(outcome.report.near_misses, IsEmpty()) << length << value;
+    }
+  }
+}
+
 TEST_P(AwkwardInput, NanAndInfinityAreZeroedAndCountedOnce) {
   Wave x = signals.noise(300'000);
   plant(x, h, 20'000);
