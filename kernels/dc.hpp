@@ -16,7 +16,7 @@ constexpr int kMostParts = 64;
 /// exact, so that removing it leaves silence and not a fainter constant.
 IQGREP_SHARED Complex share_of_mean(Complex value, Complex first, int count) {
   const float share = 1.0F / count;
-  return (finite_or_zero(value) * 0.5F - first * 0.5F) * (2 * share);  // Halves cannot overflow.
+  return (value * 0.5F - first * 0.5F) * (2 * share);  // Halves cannot overflow.
 }
 
 /// Chunks make parts, and parts make groups, counted from the stream's start. Each group has one DC value.

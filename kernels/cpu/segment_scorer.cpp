@@ -8,8 +8,6 @@
 namespace iqgrep::cpu {
 namespace {
 
-constexpr int kLanes = 16;  // Every tile is a multiple of this.
-
 IQGREP_VECTORISED void find_amplitudes(const Complex* samples, int length, int lags, double* __restrict power,
                                        double* __restrict energy, float* __restrict amplitudes) {
   for (int i = 0; i < lags + length - 1; ++i) power[i] = wide_power({samples[i].re, samples[i].im});
@@ -60,19 +58,30 @@ IQGREP_VECTORISED void accumulate(const Complex* correlation, const float* weigh
   }
 }
 
-/// `scores` is padded with zeros to whole tiles.
+/// `scores` is padded with zeros to whole tiles, which are multiples of 16.
 IQGREP_VECTORISED void summarise(const float* scores, int tiles, int tile, CellSummary* __restrict cells) {
+  constexpr int kLanes = 4;  // Every processor has these, and compares them in one instruction.
+  constexpr int kGroup = 4 * kLanes;
+  using Floats = float __attribute__((vector_size(kLanes * sizeof(float))));
+  using Ints = int __attribute__((vector_size(kLanes * sizeof(int))));
+  const auto larger = [](Floats a, Floats b) { return a > b ? a : b; };
   for (int t = 0; t < tiles; ++t, scores += tile) {
-    float sum = 0;
-    int peak = 0;
-#pragma omp simd reduction(+ : sum) reduction(max : peak) aligned(scores : kLanes * sizeof(float))
-    for (int i = 0; i < tile; ++i) {
-      sum += scores[i];
-      peak = greater(peak, std::bit_cast<int>(scores[i]));
+    // Each lane finds its peak, and the group that holds it.
+    const auto* quads = reinterpret_cast<const Floats*>(scores);
+    Floats sums = {};
+    Floats peaks = {};
+    Ints firsts = {};
+    for (int first = 0; first < tile; first += kGroup, quads += 4) {
+      sums += (quads[0] + quads[1]) + (quads[2] + quads[3]);
+      const Floats most = larger(larger(quads[0], quads[1]), larger(quads[2], quads[3]));
+      firsts = most > peaks ? first : firsts;
+      peaks = larger(most, peaks);
     }
-    int lag = tile;
-    for (int i = 0; i < tile; ++i) lag = std::min(lag, std::bit_cast<int>(scores[i]) == peak ? i : tile);
-    cells[t] = {sum, std::bit_cast<float>(peak), lag};
+    const float peak = std::max(std::max(peaks[0], peaks[1]), std::max(peaks[2], peaks[3]));
+    firsts = peaks == peak ? firsts : tile - kGroup;
+    const float* group = scores + std::min(std::min(firsts[0], firsts[1]), std::min(firsts[2], firsts[3]));
+    const auto lag = static_cast<int>(std::find(group, group + kGroup - 1, peak) - scores);
+    cells[t] = {(sums[0] + sums[1]) + (sums[2] + sums[3]), peak, lag};
   }
 }
 

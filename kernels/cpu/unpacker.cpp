@@ -9,13 +9,15 @@
 namespace iqgrep::cpu {
 namespace {
 
-IQGREP_VECTORISED Complex chunk_mean(const Complex* samples) {
+IQGREP_VECTORISED Complex chunk_mean(const Complex* chunk) {
+  Complex samples[kChunk];
+  clean_samples(chunk, {}, 0, kChunk, samples);
   constexpr int kLanes = 16;  // Explicit lanes fix the order of the sum, whatever the array's alignment.
-  const Complex pivot = finite_or_zero(samples[0]);
+  const Complex pivot = samples[0];
   float re[kLanes] = {};
   float im[kLanes] = {};
   for (int first = 0; first < kChunk; first += kLanes) {
-#pragma GCC unroll 2
+#pragma omp simd
     for (int i = 0; i < kLanes; ++i) {
       const Complex share =
           share_of_mean({samples[first + i].re, samples[first + i].im}, {pivot.re, pivot.im}, kChunk);

@@ -38,7 +38,7 @@ __global__ void __launch_bounds__(kThreads) unpack_chunks(UnpackJob job) {
     const int index = first + i * kThreads;
     if (!kNative && index < job.samples) job.unpacked[index] = samples[i];
     if (!is_finite(samples[i]) && job.counted.contains(index)) ++non_finite;
-    mean = mean + share_of_mean(samples[i], pivot, kChunk);
+    mean = mean + share_of_mean(finite_or_zero(samples[i]), pivot, kChunk);
   }
   if (non_finite > 0) atomicAdd(job.non_finite, non_finite);
   mean = Reduce(storage).Reduce(mean, Add());
