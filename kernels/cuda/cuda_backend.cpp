@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <deque>
 #include <utility>
 
@@ -19,10 +20,14 @@ Engine with_memory_chosen(Engine engine) {
   return engine;
 }
 
-/// The points transformed per lag scored.
-double points_per_lag(const Bank& bank, Layout layout) {
-  const int lags = bank.dwell_lags > 0 ? bank.dwell_lags : layout.hop;
-  return 1.0 * divide_up(lags, layout.hop) * layout.points / lags;
+/// Roughly the nanoseconds that one row takes per lag on an H100; only the methods' ratios matter. A short
+/// dwell wastes most of a segment, which is when `fused` can lose.
+double cost_per_lag(const Bank& bank, Layout layout) {
+  const int lags = bank.dwell_lags > 0 ? bank.dwell_lags : round_up(1 << 20, layout.hop);
+  const int segments = divide_up(lags, layout.hop);
+  if (layout.method == Method::kFused) return 16.0 * segments / lags;
+  if (layout.method == Method::kFft) return (2 + 0.02 * layout.points) * segments / lags;
+  return (3 + std::max(lags, 400) * (0.008 + 0.00017 * bank.length)) / lags;
 }
 
 class CudaBackend : public Backend {
@@ -43,15 +48,21 @@ class CudaBackend : public Backend {
   }
 
   [[nodiscard]] Layout choose_layout(const Bank& bank) const override {
-    constexpr double kFusedAdvantage =
-        4;  // Per point transformed. Only a short dwell wastes that many points.
-    if (engine_.method == Method::kDirect)
-      return bank.layout_for(Method::kDirect, bank.length - 1 + bank.tile);
+    const Layout direct = bank.layout_for(Method::kDirect, bank.length - 1 + bank.tile);
     const Layout fft = bank.fft_layout(1024);
-    if (engine_.method == Method::kFft || bank.length > kLongestFused || !fused_fits()) return fft;
-    const Layout fused = bank.layout_for(Method::kFused, kFusedPoints);
-    const bool faster = points_per_lag(bank, fused) <= kFusedAdvantage * points_per_lag(bank, fft);
-    return engine_.method == Method::kFused || faster ? fused : fft;
+    const Layout fused =
+        bank.length <= kLongestFused && fused_fits() ? bank.layout_for(Method::kFused, kFusedPoints) : fft;
+    switch (engine_.method) {
+      case Method::kDirect:
+        return direct;
+      case Method::kFft:
+        return fft;
+      case Method::kFused:
+        return fused;
+      default:
+        return std::ranges::min({fused, fft, direct}, {},
+                                [&](Layout layout) { return cost_per_lag(bank, layout); });
+    }
   }
 
   [[nodiscard]] std::int64_t least_bytes(const Workload& workload) const override {

@@ -47,6 +47,21 @@ TEST(Plan, ATemplateWithFewDegreesOfFreedomIsFlagged) {
   EXPECT_FALSE(scanner.summary(0, 1).too_short);
 }
 
+TEST(Plan, TheGpuChoosesItsMethodByTheJob) {
+  if (const auto obstacle = cuda_obstacle()) GTEST_SKIP() << "no GPU: " << *obstacle;
+  const auto method = [](int length, std::optional<Integration> integration = {}) {
+    Search search = search_for({Signals(4).code(length)});
+    search.integration = integration;
+    return Scanner({search}, {}, {}, 100'000).summary(0, 0).method;
+  };
+  EXPECT_EQ(method(16), Method::kFused);
+  EXPECT_EQ(method(2048), Method::kFused);
+  EXPECT_EQ(method(2049), Method::kFft);
+  EXPECT_EQ(method(1024, Integration{1024, 10}), Method::kFused);
+  EXPECT_EQ(method(52, Integration{64, 10}), Method::kFft);
+  EXPECT_EQ(method(16, Integration{500, 10}), Method::kDirect);
+}
+
 TEST(Plan, ABadTemplateIsNamed) {
   EXPECT_THAT(refusal(search_for({Wave(8)})), AllOf(HasSubstr("code0"), HasSubstr("all zeros")));
   EXPECT_THAT(refusal(search_for({Wave(8, 1), Wave(8, NAN)})), AllOf(HasSubstr("code1"), HasSubstr("NaN")));
