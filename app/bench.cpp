@@ -14,7 +14,7 @@ namespace iqgrep {
 int run_bench(const BenchSettings& settings) {
   constexpr int kWarmUps = 2;
   const PlantedRecording recording(settings.samples, settings.rows, settings.length);
-  Scanner scanner({recording.search}, SampleFormat{}, settings.engine, settings.samples);
+  Scanner scanner({recording.search}, Receiver{}, settings.engine, settings.samples);
   ColdCopies copies(recording.samples, scanner.processor());
 
   std::vector<Detection> detections;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "kernels/engine.hpp"
 
@@ -10,6 +11,10 @@ struct BenchSettings {
   std::int64_t samples = 48'000'000;
   int rows = 8;  ///< Each is a template of its own.
   int length = 1024;
+  std::optional<int> carrier;    ///< Search for carriers with FFTs of this size, in place of templates.
+  std::optional<int> integrate;  ///< The blocks of a carrier's dwell.
+  int channels = 1;
+  std::optional<int> beams;
   int runs = 15;
   bool json = false;
   Engine engine;

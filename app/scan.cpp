@@ -115,7 +115,7 @@ class ScanRun {
     try {
       const std::vector<Search> searches = searches_for(needed.tuning);
       engine_ = with_usable_backend(engine_);
-      scanner_ = std::make_unique<Scanner>(searches, needed.format, engine_, needed.longest);
+      scanner_ = std::make_unique<Scanner>(searches, Receiver{needed.format}, engine_, needed.longest);
     } catch (const Error& error) {
       fail("cannot search {}: {}", recording.label, error.what());
     }
@@ -166,7 +166,7 @@ class ScanRun {
     std::vector<std::int64_t> firsts;
     for (std::int64_t rows = 0; const Entry& entry : entries_) {
       if (entry.waveform == 0) firsts.push_back(rows);
-      rows += std::ssize(scanner_->summary(entry.search, entry.waveform).offsets);
+      rows += std::ssize(scanner_->summary(entry.search, entry.waveform).rows);
     }
     return firsts;
   }
@@ -175,7 +175,7 @@ class ScanRun {
     std::vector<ScoreRow> rows;
     for (const Entry& entry : entries_) {
       const Stretch columns = scanner_->score_columns(entry.search, length, shard());
-      for (const double offset : scanner_->summary(entry.search, entry.waveform).offsets) {
+      for (const double offset : scanner_->summary(entry.search, entry.waveform).rows) {
         rows.push_back({settings_.searches[entry.search].name, name_of(entry),
                         offset * recording.rate_hz.value_or(0), columns});
       }

@@ -27,7 +27,7 @@ void Summary::add_scanner(const Scanner& scanner) {
   for (int search = 0; search < std::ssize(searches_); ++search) {
     for (int waveform = 0; waveform < std::ssize(searches_[search].templates); ++waveform) {
       const TemplateSummary summary = scanner.summary(search, waveform);
-      rows += std::ssize(summary.offsets);
+      rows += std::ssize(summary.rows);
       methods_.insert(name_of(summary.method));
     }
   }

@@ -35,14 +35,14 @@ double cycles_of(TypedOffset offset, Tuning tuning) {
   return offset.cycles + hertz / needed_rate(tuning.rate_hz, "--offsets");
 }
 
-Offsets default_offsets(Tuning tuning) {
+Span default_offsets(Tuning tuning) {
   if (!tuning.rate_hz || !tuning.center_hz) return {};
   const double reach = std::min(cycles_of({.ppm = kDefaultPpm}, tuning), kNyquist);
   return {-reach, reach};
 }
 
-Offsets resolve_offsets(const OffsetRange& range, Tuning tuning) {
-  Offsets offsets{cycles_of(range.low, tuning), cycles_of(range.high, tuning)};
+Span resolve_offsets(const OffsetRange& range, Tuning tuning) {
+  Span offsets{cycles_of(range.low, tuning), cycles_of(range.high, tuning)};
   if (range.step) offsets.step = cycles_of(*range.step, tuning);
   const double rate_hz = tuning.rate_hz.value_or(0);
   if (offsets.low > offsets.high || offsets.low < -kNyquist || offsets.high > kNyquist) {

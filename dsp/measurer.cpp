@@ -58,6 +58,7 @@ Measurement Measurer::measure(const Specimen& specimen, const std::byte* stored,
   Detection& detection = hit.detection;
   detection.waveform = cell.waveform;
   detection.sample = cell.start + lag_;
+  detection.length = length_;
   detection.threshold = search.threshold ? *search.threshold : raised_threshold(matched.score);
   hit.passed = matched.score > detection.threshold * (1 - kRounding);
   if (hit.passed && search.refine_offset) matched = refine_offset(matched);

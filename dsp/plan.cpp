@@ -20,7 +20,7 @@ void require(bool holds, const std::string& name, std::string_view complaint) {
 
 void check(const Search& search) {
   const std::string name = search.name.empty() ? "the search" : search.name;
-  const Offsets& offsets = search.offsets;
+  const Span& offsets = search.offsets;
   require(!search.templates.empty(), name, "there is no template; give at least one");
   require(-0.5 <= offsets.low && offsets.low <= offsets.high && offsets.high <= 0.5, name,
           "offsets must run from low to high, within half the sample rate either way");
@@ -62,7 +62,7 @@ double correlation_length(const Signal& unit_taps) {
   return sum / static_cast<double>(spectrum.size());
 }
 
-TemplatePlan plan_template(const Template& waveform, const Offsets& offsets, int rows_so_far) {
+TemplatePlan plan_template(const Template& waveform, const Span& offsets, int rows_so_far) {
   TemplatePlan plan{unit_energy(waveform)};
   plan.step = row_step(plan.taps, offsets);
   if (const double rows = rows_so_far + row_count(offsets, plan.step); rows > kMaxRows) {
@@ -136,7 +136,7 @@ SearchPlan::SearchPlan(const Search& search, const Backend& backend) : settings(
 }
 
 ThresholdRule SearchPlan::rule(int length, int repeats) const {
-  const Offsets& offsets = settings.offsets;
+  const Span& offsets = settings.offsets;
   if (settings.threshold)
     return fixed_rule(*settings.threshold, !offsets.step && offsets.low < offsets.high, repeats);
   return automatic_rule(tail_factor(settings.false_alarms * repeats / rows, repeats), length);

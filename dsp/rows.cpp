@@ -45,7 +45,7 @@ class OffsetResponse {
 
 }  // namespace
 
-double row_step(const Signal& taps, const Offsets& offsets) {
+double row_step(const Signal& taps, const Span& offsets) {
   if (offsets.step) return *offsets.step;
   double step = 0.5 / static_cast<double>(taps.size());
   if (offsets.low == offsets.high) return step;
@@ -55,12 +55,12 @@ double row_step(const Signal& taps, const Offsets& offsets) {
   return step;
 }
 
-double row_count(const Offsets& offsets, double step) {
+double row_count(const Span& offsets, double step) {
   const double steps = (offsets.high - offsets.low) / step;
   return offsets.step ? std::floor(steps + 1e-6) + 1 : 2 * std::rint(steps / 2) + 1;
 }
 
-std::vector<double> row_offsets(const Offsets& offsets, double step) {
+std::vector<double> row_offsets(const Span& offsets, double step) {
   std::vector<double> rows(static_cast<std::size_t>(row_count(offsets, step)));
   const double anchor = offsets.step ? offsets.low : (offsets.low + offsets.high) / 2;
   const auto anchor_row = offsets.step ? 0 : std::ssize(rows) / 2;

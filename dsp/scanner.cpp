@@ -147,13 +147,13 @@ class Scanner::Pipeline {
   Stretch owned_;
 };
 
-Scanner::Scanner(const std::vector<Search>& searches, SampleFormat format, const Engine& engine,
+Scanner::Scanner(const std::vector<Search>& searches, const Receiver& receiver, const Engine& engine,
                  std::optional<std::int64_t> longest)
-    : Scanner(searches, format, engine, longest, make_backend(engine)) {}
+    : Scanner(searches, receiver, engine, longest, make_backend(engine)) {}
 
-Scanner::Scanner(const std::vector<Search>& searches, SampleFormat format, const Engine& engine,
+Scanner::Scanner(const std::vector<Search>& searches, const Receiver& receiver, const Engine& engine,
                  std::optional<std::int64_t> longest, std::unique_ptr<Backend> backend)
-    : pipeline_(std::make_unique<Pipeline>(searches, format, engine, longest, std::move(backend))) {}
+    : pipeline_(std::make_unique<Pipeline>(searches, receiver.format, engine, longest, std::move(backend))) {}
 
 Scanner::~Scanner() = default;
 
@@ -164,6 +164,12 @@ Report Scanner::scan(ResidentSamples samples, const Sink& sink) { return pipelin
 
 Processor Scanner::processor() const { return pipeline_->backend().processor(); }
 std::string Scanner::hardware() const { return pipeline_->backend().hardware(); }
+
+int Scanner::beams() const { return 1; }
+const std::vector<double>& Scanner::azimuths() const {
+  static const std::vector<double> none;
+  return none;
+}
 
 TemplateSummary Scanner::summary(int search, int waveform) const {
   const SearchPlan& plan = pipeline_->plan(search);

@@ -8,10 +8,10 @@
 #include <string>
 #include <vector>
 
+#include "dsp/receiver.hpp"
 #include "dsp/search.hpp"
 #include "dsp/source.hpp"
 #include "kernels/engine.hpp"
-#include "kernels/sample_format.hpp"
 #include "kernels/stopwatch.hpp"
 
 namespace iqgrep {
@@ -29,8 +29,10 @@ struct Sink {
   /// The next detections, in `sample` order.
   std::function<void(std::span<const Detection>)> detections;
 
-  /// Optional: scores of one row, from column `first` on. A search's rows go template by template, offsets
-  /// rising. A column is a start; with integration it is dwell x ceil(period) + the start within that dwell.
+  /// Optional: scores of one row, from column `first` on. A search's rows go beam by beam (or channel by
+  /// channel), then template by template, with offsets or drifts rising. A column is a start; with
+  /// integration it is dwell x ceil(period) + the start within that dwell; for carriers it is dwell x size +
+  /// the bin, where bin size / 2 is at 0 Hz.
   std::function<void(int search, int row, std::int64_t first, std::span<const float>)> scores;
 };
 
@@ -45,21 +47,21 @@ struct Report {
       stages;  ///< With Engine::time_stages. Stages overlap, so these exceed the wall time.
 };
 
-/// How one template is searched.
+/// How one template, or a search's carriers, are searched in each beam.
 struct TemplateSummary {
-  std::vector<double> offsets;  ///< One per row.
+  std::vector<double> rows;  ///< Each one's offset, or for carriers its drift.
   Method method = Method::kAuto;
   bool too_short = false;  ///< It has too few degrees of freedom for the false-alarm rate to hold.
 };
 
-/// Runs searches over streams of one sample format. Allocates when constructed; one scan at a time.
+/// Runs searches over streams from one receiver. Allocates when constructed; one scan at a time.
 class Scanner {
  public:
   /// `longest`, where known, bounds the streams' lengths, so that short ones get small buffers.
   /// Throws Error for a search or an engine that cannot run.
-  Scanner(const std::vector<Search>& searches, SampleFormat format, const Engine& engine = {},
+  Scanner(const std::vector<Search>& searches, const Receiver& receiver, const Engine& engine = {},
           std::optional<std::int64_t> longest = {});
-  Scanner(const std::vector<Search>& searches, SampleFormat format, const Engine& engine,
+  Scanner(const std::vector<Search>& searches, const Receiver& receiver, const Engine& engine,
           std::optional<std::int64_t> longest, std::unique_ptr<Backend> backend);
   ~Scanner();
 
@@ -70,6 +72,10 @@ class Scanner {
   [[nodiscard]] Processor processor() const;
   /// Such as "NVIDIA H100, pinned memory" or "CPU, 6 threads".
   [[nodiscard]] std::string hardware() const;
+  /// The number of beams, or of channels that are searched alone.
+  [[nodiscard]] int beams() const;
+  /// Where each beam points, in degrees; empty unless the antennas' positions are known.
+  [[nodiscard]] const std::vector<double>& azimuths() const;
   [[nodiscard]] TemplateSummary summary(int search, int waveform) const;
   /// The columns of scores that a search delivers for a stream of `length` samples; longer templates end
   /// sooner.

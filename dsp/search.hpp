@@ -15,6 +15,8 @@ constexpr int kMaxTemplateLength = 1 << 20;
 constexpr int kMaxRows = 1 << 20;
 constexpr int kMaxRepeats = 1 << 16;
 constexpr int kMaxPeriod = 1 << 28;
+constexpr int kMinCarrierSize = 64;
+constexpr int kMaxCarrierSize = 1 << 24;
 
 /// A waveform to look for, at the stream's sample rate. Its scale does not matter.
 struct Template {
@@ -22,11 +24,11 @@ struct Template {
   std::vector<std::complex<double>> samples;
 };
 
-/// Frequency offsets from `low` to `high`, both included.
-struct Offsets {
+/// Values from `low` to `high`, both included.
+struct Span {
   double low = 0;
   double high = 0;
-  std::optional<double> step;  ///< Default: at most half the inverse of each template's length.
+  std::optional<double> step;  ///< Default: one that loses little between the values tried.
 };
 
 /// Averages the scores of `repeats` windows that start `period` samples apart.
@@ -35,10 +37,20 @@ struct Integration {
   int repeats = 1;
 };
 
+/// Looks for tones whose frequency drifts, in consecutive dwells of `blocks` FFTs of `size` points.
+struct CarrierSearch {
+  int size = 0;
+  int blocks = 1;
+  Span drifts;              ///< In cycles per sample squared. The default step moves one bin in a dwell.
+  Span offsets{-0.5, 0.5};  ///< Where a carrier must start to be reported. It takes no step.
+};
+
+/// Looks for templates or for carriers. Carriers take only `name`, `false_alarms`, `threshold` and `keep_dc`.
 struct Search {
   std::string name;
   std::vector<Template> templates;
-  Offsets offsets;
+  std::optional<CarrierSearch> carrier;
+  Span offsets;               ///< The default step is at most half the inverse of each template's length.
   bool refine_offset = true;  ///< False keeps each detection's offset within the range searched.
   std::optional<Integration> integration;
   double false_alarms = 1e-10;        ///< Per sample, for the whole bank.
@@ -54,16 +66,21 @@ struct Shortfall {
   std::int64_t samples_left = 0;  ///< After the last whole dwell, and not searched.
 };
 
-/// One occurrence of a template. Every number is finite.
+/// One occurrence of a template, or one dwell of a carrier. Every number is finite.
 struct Detection {
   int search = 0;           ///< An index into the scanner's searches.
-  int waveform = 0;         ///< An index into that search's templates.
+  int waveform = 0;         ///< An index into that search's templates; 0 for a carrier.
   std::int64_t sample = 0;  ///< The best whole-sample start, counted from the stream's start.
   double delay = 0;         ///< The refined start, less `sample`.
-  double offset = 0;
-  double score = 0;  ///< At exactly `sample` and `offset`.
+  std::int64_t length = 0;  ///< Of the template, or of a carrier's dwell.
+  double offset = 0;        ///< A carrier's is that at `sample`.
+  std::optional<double> drift;
+  std::optional<int> channel;  ///< Where several channels are searched alone.
+  std::optional<int> beam;
+  std::optional<double> azimuth_deg;  ///< Where the antennas' positions are known.
+  double score = 0;                   ///< At exactly `sample` and `offset`.
   double threshold = 0;
-  double snr_db = 0;  ///< One repeat's energy over the noise density.
+  double snr_db = 0;  ///< One repeat's or block's energy over the noise density.
   double power_dbfs = 0;
   double phase_rad = 0;
 

@@ -15,7 +15,16 @@ using testing::ElementsAre;
 
 std::string line_for(const Recording& recording) {
   const SearchSettings search{.name = "s", .templates = {{.name = "t"}}};
-  const Detection detection{0, 0, 1000, 0.25, -0.125, 0.1 + 0.2, 0.25, 20, -3, 1.5};
+  const Detection detection{.search = 0,
+                            .waveform = 0,
+                            .sample = 1000,
+                            .delay = 0.25,
+                            .offset = -0.125,
+                            .score = 0.1 + 0.2,
+                            .threshold = 0.25,
+                            .snr_db = 20,
+                            .power_dbfs = -3,
+                            .phase_rad = 1.5};
   const Hit hit = describe(detection, recording, search, 100);
   return std::string(JsonLines().format(std::span(&hit, 1)));
 }

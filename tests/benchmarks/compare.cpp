@@ -70,7 +70,7 @@ void add(Job job, const std::string& contender, const std::function<Scan(const S
 
 void add_iqgrep(Job job, Method method) {
   add(job, fmt::format("iqgrep-{}", name_of(method)), [=](const Search& search) -> Scan {
-    const auto scanner = std::make_shared<Scanner>(std::vector{search}, SampleFormat{},
+    const auto scanner = std::make_shared<Scanner>(std::vector{search}, Receiver{},
                                                    Engine{Processor::kCuda, method}, job.samples);
     return [scanner](ResidentSamples samples) {
       std::vector<Detection> found;

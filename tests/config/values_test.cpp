@@ -70,7 +70,7 @@ TEST(Datatype, KnowsAliasesAndExtensions) {
 
 constexpr Tuning kTuning{1e6, 100e6};
 
-Offsets offsets_of(const char* text, Tuning tuning) {
+Span offsets_of(const char* text, Tuning tuning) {
   return resolve_search({.offsets = parse_offsets(text)}, {}, tuning).offsets;
 }
 
@@ -80,7 +80,7 @@ TEST(Offsets, TakeEveryForm) {
       {"20ppm", -2e3, 2e3},  {"-108k+-2k", -110e3, -106e3}, {"1k \u00b1 5ppm", 500, 1500},
       {"all", -5e5, 5e5},    {"-3k:-3k", -3e3, -3e3}};
   for (const auto& [text, low, high] : cases) {
-    const Offsets offsets = offsets_of(text, kTuning);
+    const Span offsets = offsets_of(text, kTuning);
     EXPECT_DOUBLE_EQ(offsets.low, low / 1e6) << text;
     EXPECT_DOUBLE_EQ(offsets.high, high / 1e6) << text;
     EXPECT_FALSE(offsets.step) << text;

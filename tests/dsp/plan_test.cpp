@@ -33,7 +33,7 @@ TEST(Plan, TailFactorsAreGammaQuantiles) {
 
 TEST(Plan, RowsSpanTheOffsets) {
   Search search = search_for({Signals(1).code(100)});
-  const auto offsets = [&] { return Scanner({search}, {}, {}, 1000).summary(0, 0).offsets; };
+  const auto offsets = [&] { return Scanner({search}, {}, {}, 1000).summary(0, 0).rows; };
   search.offsets = {0.09, 0.111};
   EXPECT_THAT(offsets(), Pointwise(DoubleNear(1e-12), {0.0905, 0.0955, 0.1005, 0.1055, 0.1105}));
   search.offsets = {-0.1, 0.2, 0.1};

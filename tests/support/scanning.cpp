@@ -62,7 +62,7 @@ std::vector<std::vector<float>> EngineTest::scores(const Wave& x, const Search& 
   const Stretch columns = scanner.score_columns(0, std::ssize(x));
   std::vector<std::vector<float>> rows;
   for (int waveform = 0; waveform < std::ssize(search.templates); ++waveform) {
-    rows.resize(rows.size() + scanner.summary(0, waveform).offsets.size(),
+    rows.resize(rows.size() + scanner.summary(0, waveform).rows.size(),
                 std::vector<float>(columns.size(), NAN));
   }
   MemorySource source(x);
