@@ -8,8 +8,8 @@
 namespace iqgrep {
 
 struct BenchSettings {
-  std::int64_t samples = 48'000'000;
-  int rows = 8;  ///< Each is a template of its own.
+  std::optional<std::int64_t> samples;
+  std::optional<int> rows;  ///< Templates, or drifts.
   int length = 1024;
   std::optional<int> carrier;    ///< Search for carriers with FFTs of this size, in place of templates.
   std::optional<int> integrate;  ///< The blocks of a carrier's dwell.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "dsp/carriers/carrier_decider.hpp"
 #include "dsp/side_peaks.hpp"
 #include "kernels/parallel.hpp"
 
@@ -9,8 +10,8 @@ namespace iqgrep {
 namespace {
 
 auto output_order(const Detection& detection) {
-  return std::tuple(detection.sample, detection.search, detection.waveform, detection.offset,
-                    detection.threshold);
+  return std::tuple(detection.sample, detection.search, detection.channel, detection.waveform,
+                    detection.offset, detection.drift, detection.threshold, detection.beam);
 }
 
 /// Single repeats of a fractional period make dwells that share a lag. It belongs to the later one.
@@ -27,9 +28,9 @@ Decider::Tables::Tables(const SearchPlan& plan, int threads) : footprints(plan, 
   for (const TemplatePlan& waveform : plan.templates) replicas.emplace_back(waveform.taps, waveform.tile);
 }
 
-Decider::Decider(const std::vector<SearchPlan>& plans, const Workload& workload, Backend& backend,
-                 int threads)
-    : plans_(plans), workload_(workload), backend_(backend), measurers_(threads) {
+Decider::Decider(const std::vector<SearchPlan>& plans, const BeamPlan& beams, SampleFormat format,
+                 Backend& backend, int threads)
+    : plans_(plans), beams_(beams), backend_(backend), measurers_(threads, Measurer(beams, format)) {
   for (const SearchPlan& plan : plans) {
     tables_.emplace_back(plan, threads);
     for (const BankPlan& bank : plan.banks) banks_.push_back(&bank);
@@ -55,7 +56,11 @@ std::span<const Detection> Decider::decide(const Step& step, const Findings& fin
 
   std::int64_t settled_to = kEndless;
   for (int search = 0; search < searches; ++search) {
-    settle(search, {firsts[search], firsts[search + 1]}, step.shares[search].complete_to);
+    const Step::Share& share = step.shares[search];
+    settle(search,
+           share.carrier_sweep ? carrier_hits(search, step.block, *share.carrier_sweep, findings)
+                               : template_hits(search, {firsts[search], firsts[search + 1]}),
+           share.complete_to);
     settled_to = std::min(settled_to, progress_[search].guard.settled_to());
   }
   std::ranges::sort(waiting_, {}, output_order);
@@ -81,6 +86,7 @@ Candidate Decider::place(const JudgedCell& cell, const Block& block) const {
   const std::int64_t start = block.first + sweep.dwells.window(tile.dwell, 0, tile.first);
   return {.waveform = plan.templates[row.waveform],
           .sweep = cell.sweep,
+          .beam = cell.beam,
           .dwell = tile.dwell,
           .first_lag = tile.first,
           .peak_lag = cell.lag,
@@ -88,6 +94,7 @@ Candidate Decider::place(const JudgedCell& cell, const Block& block) const {
           .centre = start + plan.bank.tile / 2,
           .offset = row.offset,
           .peak = cell.peak,
+          .amplitude = cell.amplitude,
           .level = cell.level,
           .threshold = cell.threshold};
 }
@@ -102,12 +109,15 @@ void Decider::select(int search, const Step& step, const Findings& findings) {
     if (cell.lit) {
       candidates_.push_back(candidate);
     } else {
-      note_miss({.search = search,
-                 .waveform = candidate.waveform,
-                 .sample = candidate.start + candidate.peak_lag,
-                 .offset = candidate.offset,
-                 .score = candidate.peak,
-                 .threshold = candidate.threshold});
+      Detection miss{.search = search,
+                     .waveform = candidate.waveform,
+                     .sample = candidate.start + candidate.peak_lag,
+                     .length = plan.templates[candidate.waveform].length(),
+                     .offset = candidate.offset,
+                     .score = candidate.peak,
+                     .threshold = candidate.threshold};
+      beams_.label(miss, candidate.beam);
+      note_miss(miss);
     }
   }
 
@@ -135,19 +145,19 @@ void Decider::measure(int slot) {
   for (const Specimen& specimen : specimens_) {
     const int repeats = specimen.dwells.repeats;
     needed_.push_back({specimen.samples(0).begin, specimen.samples(repeats - 1).end});
-    work += static_cast<std::int64_t>(specimen.samples(0).size()) * repeats;
-    largest = std::max(largest, specimen.sample_count());
+    work += static_cast<std::int64_t>(specimen.samples(0).size()) * repeats * beams_.channels;
+    largest = std::max(largest, specimen.sample_count() * beams_.channels);
   }
   const std::byte* stored = backend_.stored_samples(slot, needed_);
   hits_.resize(specimens_.size());
   const int threads =
       work < kWorthSharing ? 1 : std::min(kMostHeld / largest, static_cast<int>(measurers_.size()));
   parallel_for(specimens_.size(), threads, [&](std::size_t i, int worker) {
-    hits_[i] = measurers_[worker].measure(specimens_[i], stored, workload_.format);
+    hits_[i] = measurers_[worker].measure(specimens_[i], stored);
   });
 }
 
-void Decider::settle(int search, Range specimens, std::int64_t complete_to) {
+std::vector<Measurement> Decider::template_hits(int search, Range specimens) {
   const SearchPlan& plan = plans_[search];
   std::vector<Measurement> passed;
   std::vector<Measurement> of_dwell;
@@ -165,6 +175,23 @@ void Decider::settle(int search, Range specimens, std::int64_t complete_to) {
       of_dwell.clear();
     }
   }
+  return passed;
+}
+
+std::vector<Measurement> Decider::carrier_hits(int search, const Block& block, int sweep,
+                                               const Findings& findings) {
+  const auto threads = static_cast<int>(measurers_.size());
+  std::vector<Measurement> hits =
+      CarrierDecider(plans_[search], beams_, backend_, block, sweep, threads).decide(findings.tracks);
+  for (Measurement& hit : hits) {
+    hit.detection.search = search;
+    if (!hit.passed) note_miss(hit.detection);
+  }
+  std::erase_if(hits, [](const Measurement& hit) { return !hit.passed; });
+  return hits;
+}
+
+void Decider::settle(int search, std::span<const Measurement> passed, std::int64_t complete_to) {
   std::vector<Detection> certain;
   progress_[search].guard.push(passed, complete_to, certain);
   for (const Detection& detection : certain) {

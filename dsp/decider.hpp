@@ -11,11 +11,12 @@
 
 namespace iqgrep {
 
-/// Turns lit cells into detections in `sample` order: side peaks, measuring, the guard. It knows no
-/// processor.
+/// Turns lit cells and tracks into detections in `sample` order: side peaks, measuring, the guard. It knows
+/// no processor.
 class Decider {
  public:
-  Decider(const std::vector<SearchPlan>& plans, const Workload& workload, Backend& backend, int threads);
+  Decider(const std::vector<SearchPlan>& plans, const BeamPlan& beams, SampleFormat format, Backend& backend,
+          int threads);
 
   /// Starts a stream, of which only hits that start in `owned` are wanted.
   void begin(Stretch owned);
@@ -43,11 +44,14 @@ class Decider {
   /// Appends the search's cells that are worth measuring to the specimens.
   void select(int search, const Step& step, const Findings& findings);
   void measure(int slot);
-  void settle(int search, Range specimens, std::int64_t complete_to);
+  /// The hits among a template search's specimens, and a carrier search's. Both note their near misses.
+  std::vector<Measurement> template_hits(int search, Range specimens);
+  std::vector<Measurement> carrier_hits(int search, const Block& block, int sweep, const Findings& findings);
+  void settle(int search, std::span<const Measurement> passed, std::int64_t complete_to);
   void note_miss(const Detection& miss);
 
   const std::vector<SearchPlan>& plans_;
-  const Workload& workload_;
+  const BeamPlan& beams_;
   Backend& backend_;
   std::vector<const BankPlan*> banks_;
   std::deque<Tables> tables_;

@@ -7,7 +7,7 @@
 namespace iqgrep {
 
 ResidentFeed::ResidentFeed(Schedule& schedule, const Workload& workload, const std::byte* stored)
-    : schedule_(schedule), sample_bytes_(workload.format.bytes()), stored_(stored), steps_(workload.slots) {}
+    : schedule_(schedule), sample_bytes_(workload.sample_bytes()), stored_(stored), steps_(workload.slots) {}
 
 Step* ResidentFeed::next(bool /*wait*/) {
   if (schedule_.finished() || taken_ - released_ == steps_.size()) return nullptr;
@@ -21,7 +21,7 @@ Step* ResidentFeed::next(bool /*wait*/) {
 
 ReadingFeed::ReadingFeed(Schedule& schedule, const Workload& workload, Source& source, Backend& backend)
     : schedule_(schedule),
-      sample_bytes_(workload.format.bytes()),
+      sample_bytes_(workload.sample_bytes()),
       source_(source),
       backend_(backend),
       steps_(workload.slots),

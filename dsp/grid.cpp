@@ -23,7 +23,7 @@ Stretch widened(Stretch stretch, std::int64_t reach) {
 
 /// Cells are ranked by their tile's centre, hence the spare tile.
 std::int64_t decision_reach(const SearchPlan& plan) {
-  return kRounds * plan.side_peak_reach + plan.widest_tile;
+  return (kRounds + (plan.merges_beams ? 1 : 0)) * plan.side_peak_reach + plan.widest_tile;
 }
 
 /// From a dwell's start to the end of its lags in one repeat.
@@ -32,9 +32,7 @@ std::int64_t lags_through(const Dwells& dwells, std::int64_t repeat) {
 }
 
 Dwells whole_dwells(const SearchPlan& plan) {
-  return {.period = plan.settings.integration->period,
-          .repeats = plan.repeats(),
-          .lags = plan.banks[0].bank.dwell_lags};
+  return {.period = plan.settings.integration->period, .repeats = plan.repeats(), .lags = plan.dwell_lags};
 }
 
 }  // namespace
@@ -106,7 +104,8 @@ Stretch Grid::units_over(Stretch samples) const {
 }
 
 Stretch Grid::columns_of(Stretch samples) const {
-  if (integrates()) return {unit_from(samples.begin) * dwells_.lags, unit_from(samples.end) * dwells_.lags};
+  const int per_dwell = plan_->carriers ? plan_->carriers->bank.size : dwells_.lags;
+  if (integrates()) return {unit_from(samples.begin) * per_dwell, unit_from(samples.end) * per_dwell};
   const std::int64_t starts = std::max<std::int64_t>(length_ - plan_->shortest + 1, 0);
   return {std::min(samples.begin, starts), std::min(samples.end, starts)};
 }
@@ -143,14 +142,26 @@ std::int64_t Grid::decidable(Stretch units, std::int64_t end) const {
   });
 }
 
+Dwells Grid::dwells_of(Stretch units, std::int64_t first) const {
+  Dwells dwells = dwells_;
+  dwells.first = units.begin;
+  dwells.origin = -first;
+  dwells.count = static_cast<int>(units.size());
+  return dwells;
+}
+
+CarrierSweep Grid::carrier_sweep(Stretch units, std::int64_t first) const {
+  const CarrierPlan& plan = *plan_->carriers;
+  return {.dwells = dwells_of(units, first),
+          .rule = dwells_.repeats == plan.blocks ? plan.rule : plan.rule_for(dwells_.repeats)};
+}
+
 std::optional<Sweep> Grid::sweep(const BankPlan& bank, Stretch units, std::int64_t first) const {
   if (bank.bank.length > length_) return std::nullopt;
   const int tile = bank.bank.tile;
   Sweep sweep{.dwells = dwells_, .rule = bank.rule};
   if (integrates()) {
-    sweep.dwells.first = units.begin;
-    sweep.dwells.origin = -first;
-    sweep.dwells.count = static_cast<int>(units.size());
+    sweep.dwells = dwells_of(units, first);
     if (dwells_.repeats != plan_->repeats()) sweep.rule = plan_->rule(bank.bank.length, dwells_.repeats);
     sweep.judged = sweep.owned = {0, sweep.dwells.pieces(tile)};
     return sweep;

@@ -38,8 +38,10 @@ class Grid {
   [[nodiscard]] std::int64_t decidable(Stretch units, std::int64_t end) const;
   /// One bank's work for `units`, in a block that starts at `first`. Nothing if its template no longer fits.
   [[nodiscard]] std::optional<Sweep> sweep(const BankPlan& bank, Stretch units, std::int64_t first) const;
+  [[nodiscard]] CarrierSweep carrier_sweep(Stretch units, std::int64_t first) const;
 
  private:
+  [[nodiscard]] Dwells dwells_of(Stretch units, std::int64_t first) const;
   [[nodiscard]] bool integrates() const { return plan_->settings.integration.has_value(); }
   /// The first unit that starts at or after `sample`, or units().
   [[nodiscard]] std::int64_t unit_from(std::int64_t sample) const;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <set>
-#include <utility>
+#include <tuple>
 
 #include "dsp/grid.hpp"
 
@@ -13,25 +13,29 @@ std::int64_t guard_of(const SearchPlan& plan) {
   return std::min(plan.settings.guard.value_or(0), kEndless / 16);
 }
 
-/// Hits that hide whatever of their template lies within the guard.
+/// Hits that hide whatever of their template and channel lies within the guard.
 class Cover {
  public:
   explicit Cover(const SearchPlan& plan) : plan_(plan) {}
 
-  void add(const Measurement& hit) { places_.emplace(hit.detection.waveform, hit.detection.sample); }
+  void add(const Measurement& hit) { places_.insert(place_of(hit, hit.detection.sample)); }
 
   [[nodiscard]] bool hides(const Measurement& hit) const {
     return std::ranges::any_of(plan_.wraps, [&](std::int64_t wrap) {
       const std::int64_t sample = hit.detection.sample + wrap;
-      const auto nearest = places_.lower_bound({hit.detection.waveform, sample - guard_of(plan_)});
-      return nearest != places_.end() &&
-             *nearest <= std::pair(hit.detection.waveform, sample + guard_of(plan_));
+      const auto nearest = places_.lower_bound(place_of(hit, sample - guard_of(plan_)));
+      return nearest != places_.end() && *nearest <= place_of(hit, sample + guard_of(plan_));
     });
   }
 
  private:
+  using Place = std::tuple<int, int, std::int64_t>;
+  static Place place_of(const Measurement& hit, std::int64_t sample) {
+    return {hit.detection.channel.value_or(0), hit.detection.waveform, sample};
+  }
+
   const SearchPlan& plan_;
-  std::set<std::pair<int, std::int64_t>> places_;
+  std::set<Place> places_;
 };
 
 }  // namespace

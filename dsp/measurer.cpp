@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "dsp/beams/bearing.hpp"
 #include "dsp/residue.hpp"
 #include "dsp/rivals.hpp"
 
@@ -14,14 +15,6 @@ namespace {
 
 /// A gain below this share of a score is rounding.
 constexpr double kRounding = 1e-12;
-
-IQGREP_VECTORISED void widen(const Complex* samples, int count, double* __restrict re,
-                             double* __restrict im) {
-  for (int i = 0; i < count; ++i) {
-    re[i] = samples[i].re;
-    im[i] = samples[i].im;
-  }
-}
 
 double decibels(double ratio) { return 10 * std::log10(std::max(ratio, 1e-300)); }
 
@@ -36,7 +29,7 @@ double mean_lateness(const Dwells& dwells) {
 
 }  // namespace
 
-Measurement Measurer::measure(const Specimen& specimen, const std::byte* stored, SampleFormat format) {
+Measurement Measurer::measure(const Specimen& specimen, const std::byte* stored) {
   constexpr int kPartsPerWindow = 32;
   const Candidate& cell = specimen.candidate;
   const Search& search = specimen.plan->settings;
@@ -44,14 +37,16 @@ Measurement Measurer::measure(const Specimen& specimen, const std::byte* stored,
   length_ = specimen.waveform().length();
   part_ = divide_up(length_, kPartsPerWindow);
   parts_ = divide_up(length_, part_);
-  load(stored, format);
+  sums_.resize(static_cast<std::size_t>(repeats()) * parts_);
+  lag_ = cell.peak_lag;
+  samples_.load(specimen, stored);
 
   const auto in_range = [&](double offset) {
     return std::clamp(offset, search.offsets.low, search.offsets.high);
   };
   const double reach = specimen.waveform().between_rows;
-  tune(in_range(cell.offset));
-  tune(find_best_lag(in_range(cell.offset - reach), in_range(cell.offset + reach)));
+  samples_.tune(in_range(cell.offset));
+  samples_.tune(find_best_lag(in_range(cell.offset - reach), in_range(cell.offset + reach)));
   Match matched = match();
 
   Measurement hit{.judged_score = matched.score};
@@ -61,52 +56,30 @@ Measurement Measurer::measure(const Specimen& specimen, const std::byte* stored,
   detection.length = length_;
   detection.threshold = search.threshold ? *search.threshold : raised_threshold(matched.score);
   hit.passed = matched.score > detection.threshold * (1 - kRounding);
+  const int beam = hit.passed && beams_->forms_beams() ? choose_beam(matched, detection) : cell.beam;
   if (hit.passed && search.refine_offset) matched = refine_offset(matched);
-  detection.offset = std::remainder(offset_, 1);  // Past half the rate, a row wraps round.
+  detection.offset = std::remainder(samples_.offset(), 1);  // Past half the rate, a row wraps round.
   detection.score = matched.score;
   detection.phase_rad = matched.phase;
-  if (!hit.passed) return hit;
+  if (hit.passed) measure_strength(matched, detection);
+  beams_->label(detection, beam);
+  return hit;
+}
 
+void Measurer::measure_strength(const Match& matched, Detection& detection) {
   // The unit template takes the signal and one sample's worth of the noise.
   const auto [delay, taken] = refine_delay();
   const double noise = std::max(matched.energy - taken, kRounding * matched.energy) / (length_ - 1);
   const double signal = std::max(taken - noise, kRounding * matched.energy);
-  detection.delay = delay - mean_lateness(specimen.dwells);
+  detection.delay = delay - mean_lateness(specimen_->dwells);
   detection.snr_db = decibels(signal / noise);
   detection.power_dbfs = decibels(signal / length_);
-  return hit;
 }
 
-void Measurer::load(const std::byte* stored, SampleFormat format) {
-  const int repeats = specimen_->dwells.repeats;
-  samples_.resize(specimen_->sample_count());
-  sums_.resize(static_cast<std::size_t>(repeats) * parts_);
-  repeats_.clear();
-  int filled = 0;
-  for (int repeat = 0; repeat < repeats; ++repeat) {
-    const Range fresh = specimen_->fresh_samples(repeat);
-    decoded_.resize(fresh.size());
-    decode_samples(stored + fresh.begin * format.bytes(), format, fresh.size(), decoded_.data());
-    clean_samples(decoded_.data(), specimen_->dc, fresh.begin, fresh.size(), decoded_.data());
-    widen(decoded_.data(), fresh.size(), samples_.re.data() + filled, samples_.im.data() + filled);
-    filled += fresh.size();
-    const int size = specimen_->samples(repeat).size();
-    repeats_.push_back(samples_.view().part(filled - size, size));
-  }
-  lag_ = specimen_->candidate.peak_lag;
-  offset_ = 0;
-}
-
-void Measurer::tune(double offset) {
-  if (offset == offset_) return;
-  shift_frequency(samples_.view(), offset_ - offset, samples_);
-  offset_ = offset;
-}
-
-PlanesView Measurer::window(int repeat) const { return repeats_[repeat].part(lag_, length_); }
+PlanesView Measurer::window(int repeat) const { return samples_.repeats()[repeat].part(lag_, length_); }
 
 void Measurer::correlate(PlanesView replica) {
-  for (int repeat = 0; repeat < std::ssize(repeats_); ++repeat) {
+  for (int repeat = 0; repeat < repeats(); ++repeat) {
     correlate_parts(window(repeat), replica, part_, &sums_[repeat * parts_]);
   }
 }
@@ -118,11 +91,11 @@ std::complex<double> Measurer::correlation(int repeat) const {
 
 Peak Measurer::best_within(double low, double high) const {
   if (low < high) {
-    const Peak peak = best_offset(sums_, parts_, part_, low - offset_, high - offset_);
-    return {std::clamp(offset_ + peak.place, low, high), peak.height};
+    const Peak peak = best_offset(sums_, parts_, part_, low - samples_.offset(), high - samples_.offset());
+    return {std::clamp(samples_.offset() + peak.place, low, high), peak.height};
   }
-  Peak peak{offset_, 0};
-  for (int repeat = 0; repeat < std::ssize(repeats_); ++repeat) peak.height += std::norm(correlation(repeat));
+  Peak peak{samples_.offset(), 0};
+  for (int repeat = 0; repeat < repeats(); ++repeat) peak.height += std::norm(correlation(repeat));
   return peak;
 }
 
@@ -130,7 +103,7 @@ double Measurer::find_best_lag(double low, double high) {
   Peak best = climb(low, high);
   if (low == high) return best.place;  // Then the cell's own peak has no rival.
   int best_lag = lag_;
-  for (const int rival : rival_peaks(repeats_, *specimen_->replicas)) {
+  for (const int rival : rival_peaks(samples_.repeats(), *specimen_->replicas)) {
     if (rival == specimen_->candidate.peak_lag) continue;
     lag_ = rival;
     const Peak top = climb(low, high);
@@ -144,7 +117,7 @@ Peak Measurer::climb(double low, double high) {
   const auto score_at = [&](int lag) {
     lag_ = lag;
     correlate(specimen_->replicas->delayed(0));
-    for (int repeat = 0; repeat < std::ssize(repeats_); ++repeat) {
+    for (int repeat = 0; repeat < repeats(); ++repeat) {
       const double energy = energy_of(window(repeat));
       const double scale = energy > 0 ? 1 / std::sqrt(energy) : 0;
       for (int part = 0; part < parts_; ++part) sums_[repeat * parts_ + part] *= scale;
@@ -174,10 +147,10 @@ Peak Measurer::climb(double low, double high) {
 
 Measurer::Match Measurer::match() {
   correlate(specimen_->replicas->delayed(0));
-  const auto count = static_cast<double>(repeats_.size());
+  const auto count = static_cast<double>(repeats());
   // Tuning turned the samples from the tile's start, but a phase counts from the window's.
-  Match matched{.phase = std::arg(correlation(0) * phasor(offset_ * lag_))};
-  for (int repeat = 0; repeat < std::ssize(repeats_); ++repeat) {
+  Match matched{.phase = std::arg(correlation(0) * phasor(samples_.offset() * lag_))};
+  for (int repeat = 0; repeat < repeats(); ++repeat) {
     const double energy = energy_of(window(repeat));
     if (energy > 0) matched.score += std::norm(correlation(repeat)) / energy / count;
     matched.energy += energy / count;
@@ -188,21 +161,50 @@ Measurer::Match Measurer::match() {
 
 double Measurer::raised_threshold(double score) {
   Residue residue;
-  for (int repeat = 0; repeat < std::ssize(repeats_); ++repeat) {
+  for (int repeat = 0; repeat < repeats(); ++repeat) {
     residue.add(window(repeat), correlation(repeat), *specimen_->replicas);
   }
   return residue.raise(specimen_->candidate.threshold, score);
+}
+
+int Measurer::choose_beam(Match& matched, Detection& detection) {
+  Wavefront front = samples_.wavefront(specimen_->replicas->delayed(0), lag_);
+  front.freedom = repeats() * length_ / specimen_->waveform().correlation_length;
+  const auto power_in = [&](int beam) { return front.through(beams_->weights_of(beam), front.matched); };
+  const int judged = specimen_->candidate.beam;
+  int best = judged;
+  double most = power_in(best);
+  for (int beam = 0; beam < beams_->count; ++beam) {
+    const double power = power_in(beam);
+    // A louder beam that fails the threshold holds an interferer.
+    if (power > most &&
+        power > detection.threshold * (power + front.through(beams_->weights_of(beam), front.rest)))
+      std::tie(best, most) = std::pair(beam, power);
+  }
+  if (beams_->aperture) {
+    const Bearing bearing = find_bearing(
+        front, *beams_, best, std::remainder(samples_.offset() + specimen_->waveform().own_offset, 1));
+    detection.azimuth_deg = bearing.azimuth;
+    best = bearing.beam;
+  }
+  if (best == judged) return best;
+  samples_.steer(best);
+  matched = match();
+  if (matched.score > detection.threshold) return best;
+  samples_.steer(judged);  // The mean of the repeats' scores can fail where the score of their sum passes.
+  matched = match();
+  return judged;
 }
 
 Measurer::Match Measurer::refine_offset(Match matched) {
   // Two turns per window span the main lobe from anywhere that a row can be lit.
   const double reach = std::min(specimen_->waveform().step, 2.0 / length_);
   const double row = specimen_->candidate.offset;
-  const double judged = offset_;
-  tune(best_within(row - reach, row + reach).place);
+  const double judged = samples_.offset();
+  samples_.tune(best_within(row - reach, row + reach).place);
   const Match refined = match();
   if (refined.score > matched.score * (1 + kRounding)) return refined;
-  tune(judged);
+  samples_.tune(judged);
   match();
   return matched;
 }
@@ -210,7 +212,9 @@ Measurer::Match Measurer::refine_offset(Match matched) {
 Peak Measurer::refine_delay() {
   constexpr int kMost = Replicas::kMostSteps;
   const double reach = 0.5 / length_;
-  const auto height = [&] { return best_within(offset_ - reach, offset_ + reach).height; };
+  const auto height = [&] {
+    return best_within(samples_.offset() - reach, samples_.offset() + reach).height;
+  };
   const auto height_at = [&](int steps) {
     correlate(specimen_->replicas->delayed(steps));
     return height();
@@ -227,7 +231,7 @@ Peak Measurer::refine_delay() {
   }
   const Peak peak = parabola_peak(behind, middle, ahead);
   return {direction * (steps + peak.place) / Replicas::kStepsPerSample,
-          peak.height / static_cast<double>(repeats_.size())};
+          peak.height / static_cast<double>(repeats())};
 }
 
 }  // namespace iqgrep

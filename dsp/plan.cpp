@@ -7,6 +7,7 @@
 #include <cmath>
 #include <map>
 
+#include "dsp/require.hpp"
 #include "dsp/rows.hpp"
 #include "dsp/thresholds.hpp"
 #include "kernels/error.hpp"
@@ -14,18 +15,13 @@
 namespace iqgrep {
 namespace {
 
-void require(bool holds, const std::string& name, std::string_view complaint) {
-  if (!holds) throw Error(fmt::format("{}: {}", name, complaint));
-}
-
 void check(const Search& search) {
-  const std::string name = search.name.empty() ? "the search" : search.name;
+  const std::string name = name_of(search);
   const Span& offsets = search.offsets;
   require(!search.templates.empty(), name, "there is no template; give at least one");
   require(-0.5 <= offsets.low && offsets.low <= offsets.high && offsets.high <= 0.5, name,
           "offsets must run from low to high, within half the sample rate either way");
   require(offsets.step.value_or(1) > 0, name, "the step between offsets must be above 0");
-  require(search.false_alarms > 0, name, "the false-alarm rate must be above 0");
   require(search.threshold.value_or(1) > 1e-30 && search.threshold.value_or(1) <= 1, name,
           "the threshold must be a score above 0 and at most 1");
   require(search.guard.value_or(0) >= 0, name, "the guard must not be negative");
@@ -54,12 +50,15 @@ Signal unit_energy(const Template& waveform) {
   return taps;
 }
 
-/// How many neighbouring lags share one degree of freedom.
-double correlation_length(const Signal& unit_taps) {
-  const Signal spectrum = spectrum_of(unit_taps, 2 * unit_taps.size());
-  double sum = 0;
-  for (const auto bin : spectrum) sum += std::norm(bin) * std::norm(bin);
-  return sum / static_cast<double>(spectrum.size());
+/// Finds how many neighbouring lags share one degree of freedom, and where in the band the template lies.
+void study_spectrum(TemplatePlan& plan) {
+  const Signal spectrum = spectrum_of(plan.taps, 2 * plan.taps.size());
+  const auto size = static_cast<double>(spectrum.size());
+  for (std::size_t k = 0; k < spectrum.size(); ++k) {
+    const double power = std::norm(spectrum[k]);
+    plan.correlation_length += power * power / size;
+    plan.own_offset += power * std::remainder(static_cast<double>(k) / size, 1) / size;
+  }
 }
 
 TemplatePlan plan_template(const Template& waveform, const Span& offsets, int rows_so_far) {
@@ -74,7 +73,7 @@ TemplatePlan plan_template(const Template& waveform, const Span& offsets, int ro
   plan.offsets = row_offsets(offsets, plan.step);
   plan.between_rows = offsets.step ? 0 : 0.75 * plan.step;
   plan.tile = std::max(16, static_cast<int>(std::bit_floor(plan.taps.size()) / 8));
-  plan.correlation_length = correlation_length(plan.taps);
+  study_spectrum(plan);
   return plan;
 }
 
@@ -108,7 +107,21 @@ DcGrid dc_grid(int longest) {
 
 }  // namespace
 
-SearchPlan::SearchPlan(const Search& search, const Backend& backend) : settings(search), wraps{0} {
+SearchPlan::SearchPlan(const Search& search, const BeamPlan& beam_plan, const Backend& backend)
+    : settings(search), beams(beam_plan.count), merges_beams(beam_plan.forms_beams() && beams > 1), wraps{0} {
+  require(search.false_alarms > 0, name_of(search), "the false-alarm rate must be above 0");
+  if (!search.carrier) {
+    plan_templates(search, backend);
+    return;
+  }
+  rows = carriers.emplace(search, beams).bank.row_count();
+  shortest = longest = search.carrier->size;
+  settings.integration = {static_cast<double>(longest), search.carrier->blocks};
+  dwell_lags = 1;
+  if (!search.keep_dc) dc = dc_grid(kChunk);
+}
+
+void SearchPlan::plan_templates(const Search& search, const Backend& backend) {
   check(search);
   settings.templates = {};
   std::map<int, int> bank_of_length;
@@ -125,11 +138,13 @@ SearchPlan::SearchPlan(const Search& search, const Backend& backend) : settings(
   widest_tile = banks[bank_of_length.rbegin()->second].bank.tile;
   side_peak_reach = 2 * (longest + widest_tile);
   if (!search.keep_dc) dc = dc_grid(longest);
-  if (search.integration)
+  if (search.integration) {
     wraps = {-std::llrint(search.integration->period), 0, std::llrint(search.integration->period)};
+    dwell_lags = static_cast<int>(std::ceil(search.integration->period));
+  }
 
   for (BankPlan& plan : banks) {
-    if (search.integration) plan.bank.dwell_lags = static_cast<int>(std::ceil(search.integration->period));
+    plan.bank.dwell_lags = dwell_lags;
     plan.bank.layout = backend.choose_layout(plan.bank);
     plan.rule = rule(plan.bank.length, repeats());
   }
@@ -139,7 +154,7 @@ ThresholdRule SearchPlan::rule(int length, int repeats) const {
   const Span& offsets = settings.offsets;
   if (settings.threshold)
     return fixed_rule(*settings.threshold, !offsets.step && offsets.low < offsets.high, repeats);
-  return automatic_rule(tail_factor(settings.false_alarms * repeats / rows, repeats), length);
+  return automatic_rule(tail_factor(settings.false_alarms * repeats / rows / beams, repeats), length);
 }
 
 bool SearchPlan::too_short(int waveform) const {

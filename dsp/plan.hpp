@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "dsp/beams/beam_plan.hpp"
+#include "dsp/carriers/carrier_plan.hpp"
 #include "dsp/fourier.hpp"
 #include "dsp/search.hpp"
 #include "kernels/backend.hpp"
@@ -15,6 +17,7 @@ struct TemplatePlan {
   Signal taps;  ///< Of unit energy.
   int tile = 0;
   double correlation_length = 0;
+  double own_offset = 0;        ///< The middle of its spectrum.
   std::vector<double> offsets;  ///< One per row.
   double step = 0;
   double between_rows = 0;  ///< How far from its row a hit's offset may be sought before it is judged.
@@ -36,13 +39,17 @@ struct BankPlan {
 /// A checked search, with all that follows from it. Nothing here depends on the stream or the block size.
 struct SearchPlan {
   /// Throws Error for a search that cannot run.
-  SearchPlan(const Search& search, const Backend& backend);
+  SearchPlan(const Search& search, const BeamPlan& beam_plan, const Backend& backend);
 
-  Search settings;  ///< Without its templates.
+  Search settings;  ///< Without its templates. A carrier search integrates blocks, a size apart.
   std::vector<TemplatePlan> templates;
   std::vector<BankPlan> banks;
+  std::optional<CarrierPlan> carriers;  ///< In place of templates and banks.
   DcGrid dc;
-  int rows = 0;
+  int beams = 1;
+  bool merges_beams = false;  ///< Its beams see the same events, as lone channels do not.
+  int rows = 0;               ///< In each beam.
+  int dwell_lags = 0;
   int shortest = 0;
   int longest = 0;
   int widest_tile = 0;
@@ -53,6 +60,9 @@ struct SearchPlan {
   [[nodiscard]] int repeats() const { return settings.integration ? settings.integration->repeats : 1; }
   [[nodiscard]] ThresholdRule rule(int length, int repeats) const;
   [[nodiscard]] bool too_short(int waveform) const;
+
+ private:
+  void plan_templates(const Search& search, const Backend& backend);
 };
 
 }  // namespace iqgrep

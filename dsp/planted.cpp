@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numbers>
 #include <random>
 
 #include "dsp/fourier.hpp"
@@ -14,7 +15,7 @@ namespace iqgrep {
 namespace {
 
 constexpr double kNoiseAmplitude = 0.1;
-constexpr double kSignalAmplitude = kNoiseAmplitude / 2;
+constexpr double kWidestAzimuth = 60;
 
 void fill_with_noise(std::vector<std::complex<float>>& samples) {
   constexpr std::size_t kPerSeed = 1 << 18;
@@ -27,53 +28,109 @@ void fill_with_noise(std::vector<std::complex<float>>& samples) {
   });
 }
 
+void check(const PlantedJob& job) {
+  constexpr std::int64_t kMostValues = std::int64_t{1} << 31;
+  constexpr std::int64_t kMostTaps = 1 << 26;
+  if (job.length < 2 || std::int64_t{job.length} * job.blocks.value_or(1) > job.samples) {
+    throw Error("a template or a dwell must have at least 2 samples, and no more than the stream");
+  }
+  if (job.channels < 1 || job.samples > kMostValues / job.channels || job.rows < 1 ||
+      (!job.blocks && std::int64_t{job.rows} * job.length > kMostTaps)) {
+    throw Error(
+        fmt::format("a generated job has a limit of {} for samples x channels, and of {} for rows x length",
+                    kMostValues, kMostTaps));
+  }
+}
+
+Beamforming line_of(int channels, int beams) {
+  Beamforming line{.azimuths = beams > 1
+                                   ? Span{-kWidestAzimuth, kWidestAzimuth, 2 * kWidestAzimuth / (beams - 1)}
+                                   : Span{}};
+  for (int i = 0; i < channels; ++i) line.positions.push_back({i / 2.0, 0});
+  return line;
+}
+
+double uniform(std::mt19937_64& random, double low, double high) {
+  return std::uniform_real_distribution(low, high)(random);
+}
+
 }  // namespace
 
-PlantedRecording::PlantedRecording(std::int64_t count, int templates, int length) {
-  constexpr std::int64_t kMostSamples = std::int64_t{1} << 31;
-  constexpr std::int64_t kMostTaps = 1 << 26;
-  if (length < 2 || length > std::min<std::int64_t>(count, kMaxTemplateLength)) {
-    throw Error(
-        fmt::format("the template's length must be from 2 to the number of samples, within the limit of {}",
-                    kMaxTemplateLength));
-  }
-  if (count > kMostSamples || templates < 1 || std::int64_t{templates} * length > kMostTaps) {
-    throw Error(fmt::format("a generated job has a limit of {} samples, and of {} for rows x length",
-                            kMostSamples, kMostTaps));
-  }
-  std::mt19937_64 random(0);
-  std::uniform_real_distribution<double> turns;
-  for (int i = 0; i < templates; ++i) {
-    Template& waveform = search.templates.emplace_back(Template{fmt::format("code{}", i), Signal(length)});
-    std::ranges::generate(waveform.samples, [&] { return phasor(turns(random)); });
-  }
-
-  samples.resize(count);
+PlantedRecording::PlantedRecording(const PlantedJob& job) : receiver{.channels = job.channels} {
+  check(job);
+  if (job.beams) receiver.beams = line_of(job.channels, *job.beams);
+  samples.resize(job.samples * job.channels);
   fill_with_noise(samples);
-  const std::int64_t spacing = std::min<std::int64_t>(std::max(1'000'000, 2 * length), count);
-  for (std::int64_t first = 0; first + spacing <= count; first += spacing) {
-    const Occurrence planted{first + std::uniform_int_distribution<std::int64_t>(0, spacing - length)(random),
-                             static_cast<int>(truth.size() % templates)};
-    const std::complex<double> gain = kSignalAmplitude * phasor(turns(random));
-    for (int k = 0; k < length; ++k)
-      samples[planted.sample + k] += gain * search.templates[planted.waveform].samples[k];
-    truth.push_back(planted);
+  std::mt19937_64 random(0);
+  if (job.blocks) {
+    plant_carriers(job, random);
+  } else {
+    plant_templates(job, random);
+  }
+}
+
+void PlantedRecording::plant_templates(const PlantedJob& job, std::mt19937_64& random) {
+  for (int i = 0; i < job.rows; ++i) {
+    Template& waveform =
+        search.templates.emplace_back(Template{fmt::format("code{}", i), Signal(job.length)});
+    std::ranges::generate(waveform.samples, [&] { return phasor(uniform(random, 0, 1)); });
+  }
+  const std::int64_t spacing = std::min<std::int64_t>(std::max(1'000'000, 2 * job.length), job.samples);
+  for (std::int64_t first = 0; first + spacing <= job.samples; first += spacing) {
+    const Occurrence& planted = truth.emplace_back(
+        Occurrence{first + std::uniform_int_distribution<std::int64_t>(0, spacing - job.length)(random),
+                   static_cast<int>(truth.size() % job.rows)});
+    plant(search.templates[planted.waveform].samples, planted.sample, kNoiseAmplitude / 2, random);
+  }
+}
+
+void PlantedRecording::plant_carriers(const PlantedJob& job, std::mt19937_64& random) {
+  const std::int64_t dwell = std::int64_t{job.length} * *job.blocks;
+  const double step = 1.0 / job.length / static_cast<double>(dwell);
+  const double widest = step * (job.rows - 1) / 2;
+  search.carrier = {job.length, *job.blocks, {-widest, widest, step}};
+  tolerance_ = 1.0 / job.length;
+  Signal wave(dwell);
+  for (std::int64_t first = 0; first + dwell <= job.samples; first += dwell) {
+    const double offset = truth.emplace_back(Occurrence{first, 0, uniform(random, 0.1, 0.4)}).offset;
+    const double drift = uniform(random, -widest, widest);
+    for (double t = 0; auto& sample : wave) {
+      sample = phasor((offset + drift * t / 2) * t);
+      ++t;
+    }
+    plant(wave, first, kNoiseAmplitude * std::sqrt(100.0 / job.length), random);
+  }
+}
+
+void PlantedRecording::plant(const std::vector<std::complex<double>>& wave, std::int64_t first,
+                             double amplitude, std::mt19937_64& random) {
+  const std::complex<double> gain = amplitude * phasor(uniform(random, 0, 1));
+  const double azimuth =
+      receiver.beams ? uniform(random, receiver.beams->azimuths->low, receiver.beams->azimuths->high) : 0;
+  for (int channel = 0; channel < (receiver.beams ? receiver.channels : 1); ++channel) {
+    const std::complex<double> seen = gain * phasor(channel * std::sin(azimuth * std::numbers::pi / 180) / 2);
+    for (std::int64_t k = 0; k < std::ssize(wave); ++k)
+      samples[(first + k) * receiver.channels + channel] += seen * wave[k];
   }
 }
 
 int PlantedRecording::found_in(std::span<const Detection> detections) const {
   return static_cast<int>(std::ranges::count_if(truth, [&](const Occurrence& planted) {
     return std::ranges::any_of(std::ranges::equal_range(detections, planted.sample, {}, &Detection::sample),
-                               [&](const Detection& found) { return found.waveform == planted.waveform; });
+                               [&](const Detection& found) {
+                                 return found.waveform == planted.waveform &&
+                                        std::abs(found.offset - planted.offset) < tolerance_;
+                               });
   }));
 }
 
-ColdCopies::ColdCopies(std::span<const std::complex<float>> samples, Processor processor)
-    : length_(std::ssize(samples)) {
+ColdCopies::ColdCopies(const PlantedRecording& recording, Processor processor)
+    : length_(std::ssize(recording.samples) / recording.receiver.channels) {
   constexpr std::size_t kBeyondAnyCache = 256 << 20;
   constexpr std::size_t kMostCopies = 1024;
-  copies_.resize(std::min(divide_up(kBeyondAnyCache, samples.size_bytes()), kMostCopies));
-  for (auto& copy : copies_) copy = make_resident(processor, std::as_bytes(samples));
+  const auto bytes = std::as_bytes(std::span(recording.samples));
+  copies_.resize(std::min(divide_up(kBeyondAnyCache, bytes.size()), kMostCopies));
+  for (auto& copy : copies_) copy = make_resident(processor, bytes);
 }
 
 }  // namespace iqgrep

@@ -13,11 +13,13 @@
 namespace iqgrep {
 namespace {
 
-std::vector<SearchPlan> plan_all(const std::vector<Search>& searches, const Backend& backend) {
-  if (searches.empty()) throw Error("there is nothing to search for; give a template");
+std::vector<SearchPlan> plan_all(const std::vector<Search>& searches, const BeamPlan& beams,
+                                 const Backend& backend) {
+  if (searches.empty())
+    throw Error("there is nothing to search for; give a template or a carrier's FFT size");
   std::vector<SearchPlan> plans;
   plans.reserve(searches.size());
-  for (const Search& search : searches) plans.emplace_back(search, backend);
+  for (const Search& search : searches) plans.emplace_back(search, beams, backend);
   return plans;
 }
 
@@ -26,18 +28,20 @@ std::vector<SearchPlan> plan_all(const std::vector<Search>& searches, const Back
 /// Keeps the ring full: while the back end works on later blocks, the host decides the oldest.
 class Scanner::Pipeline {
  public:
-  Pipeline(const std::vector<Search>& searches, SampleFormat format, const Engine& engine,
+  Pipeline(const std::vector<Search>& searches, const Receiver& receiver, const Engine& engine,
            std::optional<std::int64_t> longest, std::unique_ptr<Backend> backend)
       : time_stages_(engine.time_stages),
         longest_(longest.value_or(kEndless)),
         backend_(std::move(backend)),
-        plans_(plan_all(searches, *backend_)),
-        sizing_(size_blocks(plans_, format, engine, longest, *backend_)),
-        decider_(plans_, sizing_.workload, *backend_, engine.thread_count()) {
+        beams_(receiver),
+        plans_(plan_all(searches, beams_, *backend_)),
+        sizing_(size_blocks(plans_, beams_, receiver.format, engine, longest, *backend_)),
+        decider_(plans_, beams_, receiver.format, *backend_, engine.thread_count()) {
     backend_->allocate(sizing_.workload);
   }
 
   [[nodiscard]] const Backend& backend() const { return *backend_; }
+  [[nodiscard]] const BeamPlan& beams() const { return beams_; }
   [[nodiscard]] const SearchPlan& plan(int search) const { return plans_.at(search); }
 
   Report scan(Source& source, const Sink& sink, Shard shard) {
@@ -87,11 +91,7 @@ class Scanner::Pipeline {
       Step* step = feed.next(queued.empty());
       waiting_seconds += stopwatch.lap();
       if (step != nullptr) {
-        step->block.scores = nullptr;
-        if (sink.scores)
-          step->block.scores = [&, step](int sweep, int row, std::span<const float> scores) {
-            deliver_scores(step->block, sweep, row, scores, sink);
-          };
+        route_scores(step->block, sink);
         backend_->submit(step->block);
         queued.push_back(step);
         continue;
@@ -112,15 +112,32 @@ class Scanner::Pipeline {
     report.stages.push_back({"decide and measure", deciding_seconds});
   }
 
+  void route_scores(Block& block, const Sink& sink) const {
+    block.scores = nullptr;
+    block.carrier_scores = nullptr;
+    if (!sink.scores) return;
+    block.scores = [&](int sweep, int beam, int row, std::span<const float> scores) {
+      deliver_scores(block, sweep, beam, row, scores, sink);
+    };
+    block.carrier_scores = [&](int index, int beam, int row, int dwell, std::span<const float> scores) {
+      const CarrierSweep& sweep = block.carrier_sweeps[index];
+      const int search = sizing_.workload.carriers[sweep.bank].search;
+      if (owned_.contains(block.first + sweep.dwells.start(dwell)))
+        sink.scores(search, beam * plans_[search].rows + row,
+                    (sweep.dwells.first + dwell) * std::ssize(scores), scores);
+    };
+  }
+
   /// Passes on the columns that the block and the shard own.
-  void deliver_scores(const Block& block, int index, int row, std::span<const float> scores,
+  void deliver_scores(const Block& block, int index, int beam, int row, std::span<const float> scores,
                       const Sink& sink) const {
     const Sweep& sweep = block.sweeps[index];
     const int search = sizing_.workload.banks[sweep.bank].search;
     const BankPlan& bank = decider_.bank(sweep.bank);
     const int waveform = bank.bank.rows[row].waveform;
-    const int search_row =
-        plans_[search].templates[bank.templates[waveform]].first_row + row - bank.first_rows[waveform];
+    const int search_row = beam * plans_[search].rows +
+                           plans_[search].templates[bank.templates[waveform]].first_row + row -
+                           bank.first_rows[waveform];
     const Dwells& dwells = sweep.dwells;
     const int tile = bank.bank.tile;
     for (int dwell = 0; dwell < dwells.count; ++dwell) {
@@ -141,6 +158,7 @@ class Scanner::Pipeline {
   bool time_stages_;
   std::int64_t longest_;
   std::unique_ptr<Backend> backend_;
+  BeamPlan beams_;
   std::vector<SearchPlan> plans_;
   Sizing sizing_;
   Decider decider_;
@@ -153,7 +171,7 @@ Scanner::Scanner(const std::vector<Search>& searches, const Receiver& receiver, 
 
 Scanner::Scanner(const std::vector<Search>& searches, const Receiver& receiver, const Engine& engine,
                  std::optional<std::int64_t> longest, std::unique_ptr<Backend> backend)
-    : pipeline_(std::make_unique<Pipeline>(searches, receiver.format, engine, longest, std::move(backend))) {}
+    : pipeline_(std::make_unique<Pipeline>(searches, receiver, engine, longest, std::move(backend))) {}
 
 Scanner::~Scanner() = default;
 
@@ -165,14 +183,12 @@ Report Scanner::scan(ResidentSamples samples, const Sink& sink) { return pipelin
 Processor Scanner::processor() const { return pipeline_->backend().processor(); }
 std::string Scanner::hardware() const { return pipeline_->backend().hardware(); }
 
-int Scanner::beams() const { return 1; }
-const std::vector<double>& Scanner::azimuths() const {
-  static const std::vector<double> none;
-  return none;
-}
+int Scanner::beams() const { return pipeline_->beams().count; }
+const std::vector<double>& Scanner::azimuths() const { return pipeline_->beams().azimuths; }
 
 TemplateSummary Scanner::summary(int search, int waveform) const {
   const SearchPlan& plan = pipeline_->plan(search);
+  if (plan.carriers) return {plan.carriers->drifts, Method::kFft};
   const TemplatePlan& planned = plan.templates.at(waveform);
   return {planned.offsets, plan.banks[planned.bank].bank.layout.method, plan.too_short(waveform)};
 }

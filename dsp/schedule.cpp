@@ -73,10 +73,12 @@ void Schedule::advance(Stretch samples, Step& step) {
   block.samples = static_cast<int>(samples.size());
   block.counted = {within_block(std::max(reached_, owned_.begin)), within_block(owned_.end)};
   block.sweeps.clear();
+  block.carrier_sweeps.clear();
   step.shares.clear();
   reached_ = std::max(reached_, samples.end);
 
   int first_bank = 0;
+  int carrier_bank = 0;
   for (std::size_t search = 0; search < plans_.size(); ++search) {
     auto& [grid, units] = searches_[search];
     const std::vector<BankPlan>& banks = plans_[search].banks;
@@ -89,8 +91,15 @@ void Schedule::advance(Stretch samples, Step& step) {
       block.sweeps.push_back(*sweep);
     }
     first_bank += static_cast<int>(banks.size());
+    std::optional<int> carrier_sweep;
+    if (plans_[search].carriers && !now.empty()) {
+      carrier_sweep = static_cast<int>(block.carrier_sweeps.size());
+      block.carrier_sweeps.emplace_back(grid.carrier_sweep(now, samples.begin)).bank = carrier_bank;
+    }
+    if (plans_[search].carriers) ++carrier_bank;
     units.begin = now.end;
     step.shares.push_back({{first_sweep, static_cast<int>(block.sweeps.size())},
+                           carrier_sweep,
                            units.empty() ? kEndless : grid.start_of(now.end)});
   }
 }

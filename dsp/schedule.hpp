@@ -10,8 +10,9 @@ namespace iqgrep {
 /// A block, and what each search decides from it.
 struct Step {
   struct Share {
-    Range sweeps;                  ///< Among the block's.
-    std::int64_t complete_to = 0;  ///< Later steps find no hit that starts before this sample.
+    Range sweeps;                      ///< Among the block's.
+    std::optional<int> carrier_sweep;  ///< Likewise.
+    std::int64_t complete_to = 0;      ///< Later steps find no hit that starts before this sample.
   };
 
   Block block;

@@ -5,13 +5,15 @@
 namespace iqgrep {
 namespace {
 
-/// The lit cells of one dwell, as they drop one another.
+constexpr float kMargin = 4;  // How far a side peak may exceed the footprint.
+
+/// The lit cells of one dwell and beam, as they drop one another.
 class Contest {
  public:
   Contest(std::span<Candidate> cells, const SearchPlan& plan, Footprints& footprints)
       : plan_(plan), footprints_(footprints) {
     std::ranges::sort(cells, {}, [](const Candidate& cell) {
-      return std::tuple(cell.centre, cell.waveform, -cell.peak, cell.offset);
+      return std::tuple(cell.centre, cell.waveform, -cell.peak, cell.offset, cell.beam);
     });
     contenders_.reserve(cells.size());
     for (const Candidate& cell : cells) contenders_.push_back({&cell});
@@ -43,10 +45,34 @@ class Contest {
     }
   }
 
+  /// For the survivors of all beams. Each drops those of other beams that have less correlated power, and
+  /// that its footprint could explain whatever their score. With `by_tile`, that is only those of its own
+  /// tile.
+  void merge_beams(bool by_tile) {
+    std::vector<const Candidate*> leaders;
+    for (Contender& contender : contenders_) {
+      contender.led = true;
+      leaders.push_back(contender.cell);
+    }
+    std::ranges::sort(leaders, {}, &Candidate::rank_by_power);
+    for (const Candidate* leader : leaders) {
+      gather_suspects(*leader, [&](const Contender& near) {
+        const Candidate& cell = *near.cell;
+        return cell.waveform == leader->waveform && cell.beam != leader->beam &&
+               (!by_tile || cell.centre == leader->centre) && cell.rank_by_power() > leader->rank_by_power();
+      });
+      const std::vector<float> footprints =
+          by_tile ? std::vector<float>(places_.size(), 1) : footprints_.at(leader->waveform, places_);
+      for (std::size_t i = 0; i < suspects_.size(); ++i) {
+        if (kMargin * footprints[i] >= 1) suspects_[i]->alive = false;
+      }
+    }
+  }
+
   [[nodiscard]] std::vector<Candidate> survivors() const {
     std::vector<Candidate> leaders;
     for (const Contender& contender : contenders_) {
-      if (contender.led) leaders.push_back(*contender.cell);
+      if (contender.led && contender.alive) leaders.push_back(*contender.cell);
     }
     return leaders;
   }
@@ -60,10 +86,9 @@ class Contest {
     [[nodiscard]] float excess() const { return cell->peak - cell->level; }
   };
 
-  /// Drops each weaker cell that the leader could have caused.
-  void drop_around(const Candidate& leader, bool own_template) {
-    constexpr float kMargin = 4;  // How far a side peak may exceed the footprint.
-    const float most_caused = (own_template ? 1 : 0.5F) * leader.peak;
+  /// Lists the living cells within a leader's reach that are `suspect`, and their places in its footprint.
+  template <class Suspect>
+  void gather_suspects(const Candidate& leader, Suspect suspect) {
     suspects_.clear();
     places_.clear();
     for (const std::int64_t wrap : plan_.wraps) {
@@ -71,15 +96,21 @@ class Contest {
       auto near = std::ranges::lower_bound(contenders_, centre - plan_.side_peak_reach, {},
                                            [](const Contender& contender) { return contender.cell->centre; });
       for (; near != contenders_.end() && near->cell->centre < centre + plan_.side_peak_reach; ++near) {
-        if (!near->alive) continue;
+        if (!near->alive || !suspect(*near)) continue;
         const Candidate& cell = *near->cell;
-        if ((cell.waveform == leader.waveform) != own_template || near->excess() > most_caused ||
-            cell.rank() <= leader.rank())
-          continue;
         suspects_.push_back(&*near);
         places_.push_back({cell.waveform, cell.centre - centre, cell.offset - leader.offset});
       }
     }
+  }
+
+  /// Drops each weaker cell that the leader could have caused.
+  void drop_around(const Candidate& leader, bool own_template) {
+    const float most_caused = (own_template ? 1 : 0.5F) * leader.peak;
+    gather_suspects(leader, [&](const Contender& near) {
+      return (near.cell->waveform == leader.waveform) == own_template && near.excess() <= most_caused &&
+             near.cell->rank() > leader.rank();
+    });
     const std::vector<float> footprints = footprints_.at(leader.waveform, places_);
     for (std::size_t i = 0; i < suspects_.size(); ++i) {
       if (suspects_[i]->excess() <= kMargin * footprints[i] * leader.peak) suspects_[i]->alive = false;
@@ -97,12 +128,20 @@ class Contest {
 
 std::vector<Candidate> drop_side_peaks(std::span<Candidate> cells, const SearchPlan& plan,
                                        Footprints& footprints) {
-  Contest contest(cells, plan, footprints);
-  if (plan.settings.threshold && plan.settings.guard) {
-    contest.appoint_leaders();  // The user's guard takes the place of the footprints.
-  } else {
-    for (int round = 0; round < kRounds; ++round) contest.play_round();
+  const bool by_tile = plan.settings.threshold && plan.settings.guard;  // The guard replaces the footprints.
+  std::vector<Candidate> survivors;
+  std::ranges::sort(cells, {}, &Candidate::beam);
+  for (auto first = cells.begin(); first != cells.end();) {
+    const auto last = std::ranges::upper_bound(first, cells.end(), first->beam, {}, &Candidate::beam);
+    Contest contest({first, last}, plan, footprints);
+    if (by_tile) contest.appoint_leaders();
+    for (int round = 0; !by_tile && round < kRounds; ++round) contest.play_round();
+    std::ranges::copy(contest.survivors(), std::back_inserter(survivors));
+    first = last;
   }
+  if (!plan.merges_beams) return survivors;
+  Contest contest(survivors, plan, footprints);
+  contest.merge_beams(by_tile);
   return contest.survivors();
 }
 

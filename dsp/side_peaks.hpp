@@ -8,8 +8,8 @@
 
 namespace iqgrep {
 
-/// One burst lights many cells. Of one dwell's lit cells, returns those that no stronger cell explains.
-/// Reorders `cells`.
+/// One burst lights many cells. Of one dwell's lit cells, in any beams, returns those that no stronger cell
+/// explains. Reorders `cells`.
 std::vector<Candidate> drop_side_peaks(std::span<Candidate> cells, const SearchPlan& plan,
                                        Footprints& footprints);
 

@@ -10,59 +10,72 @@
 namespace iqgrep {
 namespace {
 
-constexpr std::int64_t kMostBlockSamples = 1 << 29;  // Keeps every index within a block in 32 bits.
+constexpr std::int64_t kMostBlockValues = 1 << 29;  // Keeps every index within a block in 32 bits.
 constexpr std::int64_t kMebibyte = 1 << 20;
 constexpr std::int64_t kUsualBytes = 1024 * kMebibyte;
 
 /// Large enough that the overlap is a small part of a block, and small enough that the host could list every
 /// cell.
-std::int64_t default_block_size(const std::vector<SearchPlan>& plans, std::int64_t overlap,
-                                const Backend& backend) {
+std::int64_t default_block_size(const std::vector<SearchPlan>& plans, const Workload& workload,
+                                std::int64_t overlap, const Backend& backend) {
   constexpr double kMostCells = 1 << 26;
   double cells_per_sample = 0;
   for (const SearchPlan& plan : plans) {
     for (const BankPlan& bank : plan.banks) {
       const int lags = bank.bank.dwell_lags > 0 ? bank.bank.dwell_lags : bank.bank.tile;
       cells_per_sample +=
-          1.0 * bank.bank.row_count() * divide_up(lags, bank.bank.tile) / lags / plan.repeats();
+          1.0 * plan.beams * bank.bank.row_count() * divide_up(lags, bank.bank.tile) / lags / plan.repeats();
     }
   }
-  const auto listable = static_cast<std::int64_t>(kMostCells / cells_per_sample);
-  return std::clamp<std::int64_t>(listable, overlap / 8,
-                                  std::max<std::int64_t>(backend.preferred_block_size(), 4 * overlap));
+  const auto listable = static_cast<std::int64_t>(kMostCells / std::max(cells_per_sample, 1e-3));
+  const std::int64_t preferred = backend.preferred_block_size() / divide_up(workload.channels, 2);
+  return std::clamp<std::int64_t>(listable, overlap / 8, std::max(preferred, 4 * overlap));
+}
+
+/// As many as cuBLAS takes in one tile, unless long dwells make them large, and about the same in each turn.
+int beams_at_once(int beams, std::int64_t overlap) {
+  const auto most = static_cast<int>(std::clamp<std::int64_t>((1 << 23) / overlap, 1, 32));
+  return divide_up(beams, divide_up(beams, most));
 }
 
 }  // namespace
 
-Sizing size_blocks(std::vector<SearchPlan>& plans, SampleFormat format, const Engine& engine,
-                   std::optional<std::int64_t> longest, const Backend& backend) {
-  Sizing sizing{{.format = format}};
+Sizing size_blocks(std::vector<SearchPlan>& plans, const BeamPlan& beams, SampleFormat format,
+                   const Engine& engine, std::optional<std::int64_t> longest, const Backend& backend) {
+  Sizing sizing{
+      {.format = format, .channels = beams.channels, .beams = beams.count, .weights = beams.narrow_weights}};
   Workload& workload = sizing.workload;
   std::int64_t overlap = 0;
   for (int search = 0; search < std::ssize(plans); ++search) {
     overlap = std::max(overlap, Grid::widest_need(plans[search]));
     workload.dc.push_back(plans[search].dc);
     for (const BankPlan& bank : plans[search].banks) workload.banks.push_back({search, &bank.bank});
+    if (plans[search].carriers) workload.carriers.push_back({search, &plans[search].carriers->bank});
   }
+  workload.beams_at_once = beams_at_once(beams.count, overlap);
+  const std::int64_t most_samples =
+      kMostBlockValues / std::max(beams.channels, beams.forms_beams() ? workload.beams_at_once : 1);
   const std::int64_t stream = std::max<std::int64_t>(longest.value_or(kEndless), 1);
-  if (std::min(overlap, stream) > kMostBlockSamples) {
-    throw Error(fmt::format("a dwell of about {} samples is over the limit of {}; integrate fewer repeats",
-                            overlap, kMostBlockSamples));
+  if (std::min(overlap, stream) > most_samples) {
+    throw Error(
+        fmt::format("a dwell of about {} samples is over the limit of {}; integrate fewer repeats or blocks",
+                    overlap, most_samples));
   }
 
   const auto bytes_for = [&](std::int64_t block_size, int slots) {
     sizing.block_size = static_cast<int>(block_size);
     workload.capacity =
-        static_cast<int>(round_up(std::min({overlap + block_size, stream, kMostBlockSamples}), kChunk));
+        static_cast<int>(round_up(std::min({overlap + block_size, stream, most_samples}), kChunk));
     workload.slots = stream <= std::max(overlap, block_size / 2) ? 1 : slots;
     for (SearchPlan& plan : plans) {
       for (BankPlan& bank : plan.banks) bank.bank.most = Grid::most_dwells(plan, workload.capacity);
+      if (plan.carriers) plan.carriers->bank.most = Grid::most_dwells(plan, workload.capacity);
     }
     return backend.least_bytes(workload);
   };
   std::int64_t block_size = std::clamp<std::int64_t>(
-      engine.block_size ? *engine.block_size : default_block_size(plans, overlap, backend), 1,
-      kMostBlockSamples);
+      engine.block_size ? *engine.block_size : default_block_size(plans, workload, overlap, backend), 1,
+      most_samples);
   const std::int64_t limit = engine.memory_limit.value_or(kUsualBytes);
   // Without a limit of the user's, a job that needs more than is usual gets it, rather than crawl.
   const std::int64_t smallest = engine.memory_limit ? overlap / 8 : engine.block_size.value_or(overlap);

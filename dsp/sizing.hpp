@@ -14,7 +14,7 @@ struct Sizing {
 
 /// Chooses the blocks' size and number, and sets each bank's `most` to match.
 /// Throws Error if even the smallest blocks are over a limit.
-Sizing size_blocks(std::vector<SearchPlan>& plans, SampleFormat format, const Engine& engine,
-                   std::optional<std::int64_t> longest, const Backend& backend);
+Sizing size_blocks(std::vector<SearchPlan>& plans, const BeamPlan& beams, SampleFormat format,
+                   const Engine& engine, std::optional<std::int64_t> longest, const Backend& backend);
 
 }  // namespace iqgrep

@@ -28,6 +28,16 @@ double tail_factor(double chance, int repeats) {
   return high / repeats;
 }
 
+double tail_chance(double factor, int repeats) {
+  return std::exp(log_upper_tail(repeats, std::max(factor * repeats, repeats - 1.0)));
+}
+
+double gamma_at(double shape, double deviations) {
+  const double root =
+      std::max(1 - 1 / (9 * shape) + deviations / (3 * std::sqrt(shape)), 0.01);  // Wilson-Hilferty.
+  return root * root * root;
+}
+
 ThresholdRule automatic_rule(double tail, int length) {
   ThresholdRule rule{.tail = static_cast<float>(tail), .white = 1.0F / static_cast<float>(length)};
   // Rounding must not put a very short template's threshold beyond a perfect match.

@@ -8,6 +8,12 @@ namespace iqgrep {
 /// the upper quantile of Gamma(repeats), over `repeats`.
 double tail_factor(double chance, int repeats);
 
+/// The chance that such a mean exceeds `factor` times its level, for a factor of about 1 or more.
+double tail_chance(double factor, int repeats);
+
+/// The value of Gamma(shape) / shape that lies where `deviations` does in a normal distribution, roughly.
+double gamma_at(double shape, double deviations);
+
 /// The automatic threshold of templates of one length.
 ThresholdRule automatic_rule(double tail, int length);
 

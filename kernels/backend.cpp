@@ -18,6 +18,19 @@ std::unique_ptr<Backend> make_cpu_backend(const Engine& /*engine*/) {
 }
 #endif
 
+CarrierSizes::CarrierSizes(const Workload& workload) {
+  for (const auto& [search, bank] : workload.carriers) {
+    points = std::max(points, bank->size);
+    dwells = std::max(dwells, bank->most.count);
+    sums = std::max(sums, bank->most_sums());
+    groups = std::max(groups, bank->most_groups());
+  }
+}
+
+std::int64_t CarrierSizes::bytes() const {
+  return static_cast<std::int64_t>((sums + dwells) * sizeof(float) + groups * sizeof(GroupSummary));
+}
+
 std::shared_ptr<const std::byte> make_resident(Processor processor, std::span<const std::byte> bytes) {
   if (processor == Processor::kCuda) return copy_to_gpu(bytes);
   const auto copy = std::make_shared<std::vector<std::byte>>(bytes.begin(), bytes.end());

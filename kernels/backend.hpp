@@ -10,24 +10,57 @@
 #include <vector>
 
 #include "kernels/bank.hpp"
+#include "kernels/carrier_bank.hpp"
+#include "kernels/channels.hpp"
 #include "kernels/dc.hpp"
 #include "kernels/stopwatch.hpp"
 
 namespace iqgrep {
 
-/// Everything that a back end allocates for. The banks stay borrowed for its life.
+/// Everything that a back end allocates for. The banks and the weights stay borrowed for its life.
 struct Workload {
+  template <class Kind>
   struct Entry {
     int search = 0;
-    const Bank* bank = nullptr;
+    const Kind* bank = nullptr;
   };
 
   SampleFormat format;
-  std::vector<DcGrid> dc;  ///< One per search.
-  std::vector<Entry> banks;
+  int channels = 1;
+  int beams = 1;
+  std::span<const Complex> weights;  ///< [beam][channel]. With none, each channel is a beam.
+  int beams_at_once = 1;             ///< It never depends on the block size.
+  std::vector<DcGrid> dc;            ///< One per search.
+  std::vector<Entry<Bank>> banks;
+  std::vector<Entry<CarrierBank>> carriers;
   int slots = 0;                 ///< Blocks in the ring.
   int capacity = 0;              ///< Samples in a block.
   std::int64_t spare_bytes = 0;  ///< What may be spent, beyond least_bytes(), on larger slices of rows.
+
+  /// One stored sample of every channel.
+  [[nodiscard]] std::size_t sample_bytes() const { return format.bytes() * channels; }
+  [[nodiscard]] bool forms_beams() const { return !weights.empty(); }
+  /// The values that unpacking writes, as [channel][capacity]: none if the stored ones serve where they lie.
+  [[nodiscard]] std::int64_t unpacked_values() const {
+    return format.is_native() && (channels == 1 || forms_beams()) ? 0 : std::int64_t{channels} * capacity;
+  }
+  [[nodiscard]] ChannelView channel_view(const std::byte* stored, const Complex* unpacked) const {
+    if (unpacked_values() > 0) return {unpacked, channels, 1, capacity};
+    return {reinterpret_cast<const Complex*>(stored), channels, channels, channels > 1 ? 1 : capacity};
+  }
+  /// A beam's plane in a DcView. For `beams`, the number of planes.
+  [[nodiscard]] int dc_plane(int beam) const { return forms_beams() ? channels + beam : beam; }
+};
+
+/// The largest of each need among a workload's carrier banks.
+struct CarrierSizes {
+  explicit CarrierSizes(const Workload& workload);
+  [[nodiscard]] std::int64_t bytes() const;
+
+  int points = 0;
+  int dwells = 0;
+  int sums = 0;
+  int groups = 0;
 };
 
 /// One bank over one block. Levels are cut short at a dwell's ends, so the caller asks for more lags than it
@@ -40,13 +73,14 @@ struct Sweep {
   Range owned;   ///< Those among which the highest cell is wanted, lit or not.
 
   /// The judge of one slice of this sweep, which is the block's `index`-th. The arrays are CellJudge's.
-  [[nodiscard]] CellJudge judge(int index, const Bank& of, int first_row, const CellSummary* cells,
+  [[nodiscard]] CellJudge judge(int index, int beam, const Bank& of, int first_row, const CellSummary* cells,
                                 const TileEnergy* energies, const LevelRule* levels) const {
     return {cells,
             energies,
             levels,
             rule,
             index,
+            beam,
             first_row,
             of.tile,
             dwells.pieces_per_dwell(of.tile),
@@ -61,19 +95,22 @@ struct Block {
       nullptr;             ///< Its samples, where the back end computes; null if they are in the slot.
   std::int64_t first = 0;  ///< Its place in the stream: a whole number of chunks.
   int samples = 0;
-  Range counted;  ///< Where to count samples that are not finite.
-  std::vector<Sweep> sweeps;
+  Range counted;              ///< Where to count samples that are not finite.
+  std::vector<Sweep> sweeps;  ///< Each runs on every beam.
+  std::vector<CarrierSweep> carrier_sweeps;
   /// Optional. Called from collect() with each row's scores, as [dwell][lag].
-  std::function<void(int sweep, int row, std::span<const float>)> scores;
+  std::function<void(int sweep, int beam, int row, std::span<const float>)> scores;
+  CarrierScores carrier_scores;  ///< Given along with `scores`.
 };
 
 struct Findings {
-  std::vector<JudgedCell> cells;  ///< Every lit cell, each sweep's highest and perhaps others, in no order.
-  std::vector<DcView> dc;         ///< One per search.
+  std::vector<JudgedCell> cells;    ///< Every lit cell, each sweep's highest and perhaps others, in no order.
+  std::vector<JudgedTrack> tracks;  ///< Every lit peak and near miss, in no order.
+  std::vector<DcView> dc;           ///< One per search, of the channels.
   std::int64_t non_finite = 0;
 };
 
-/// Turns blocks of samples into lit cells. One caller at a time, except for slot_memory().
+/// Turns blocks of samples into lit cells and tracks. One caller at a time, except for slot_memory().
 class Backend {
  public:
   virtual ~Backend() = default;
@@ -96,6 +133,8 @@ class Backend {
   virtual const Findings& collect(int slot) = 0;
   /// A collected block's stored samples on the host. Only those that are `needed` are sure to be there.
   virtual const std::byte* stored_samples(int slot, std::span<const Range> needed) = 0;
+  /// Writes one snippet per probe, from a carrier sweep of the block that was collected last.
+  virtual void cut_snippets(int slot, int sweep, std::span<const Probe> probes, Complex* snippets) = 0;
   /// Waits for all queued blocks and forgets them. The host must keep out of every slot meanwhile.
   virtual void abandon() noexcept = 0;
 

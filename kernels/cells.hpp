@@ -61,10 +61,12 @@ struct ThresholdRule {
 /// A cell with its verdict.
 struct JudgedCell {
   int sweep = 0;
+  int beam = 0;
   int row = 0;
   int tile = 0;
   int lag = 0;  ///< Of the peak, counted from the tile's start.
   float peak = 0;
+  float amplitude = 0;  ///< The root of its tile's least window energy.
   float level = 0;
   float threshold = 0;
   bool lit = false;  ///< Its peak may be over its threshold.
@@ -77,6 +79,7 @@ struct CellJudge {
   const LevelRule* levels = nullptr;     ///< [row of the bank]
   ThresholdRule rule;
   int sweep = 0;
+  int beam = 0;
   int first_row = 0;
   int tile_lags = 0;
   int tiles_per_dwell = 0;
@@ -119,13 +122,15 @@ struct CellJudge {
 
   [[nodiscard]] IQGREP_SHARED JudgedCell judge(int row, int tile) const {
     const CellSummary cell = row_cells(row)[tile];
+    const float amplitude = energies[tile].least;
     if (rule.fixed > 0)
-      return {sweep, row, tile, cell.lag, cell.peak, 0, rule.fixed, cell.peak > rule.fixed_lit};
+      return {sweep,     beam,      row, tile,       cell.lag,
+              cell.peak, amplitude, 0,   rule.fixed, cell.peak > rule.fixed_lit};
     const float mu = level(row, tile);
     const float threshold = lesser(rule.threshold_for(mu), greater(kThresholdCap, rule.white_threshold));
     const float lit_above =
         lesser(threshold, greater(kKeptBetweenRows * kThresholdCap, rule.white_threshold));
-    return {sweep, row, tile, cell.lag, cell.peak, mu, threshold, cell.peak > lit_above};
+    return {sweep, beam, row, tile, cell.lag, cell.peak, amplitude, mu, threshold, cell.peak > lit_above};
   }
 
   struct Side {

@@ -73,8 +73,12 @@ IQGREP_SHARED float dc_vote(const float* means, int count, int voter) {
 /// A block's DC values, as one search sees them.
 struct DcView {
   DcGroups groups;
-  const Complex* values = nullptr;
+  const Complex* values = nullptr;  ///< [plane][group]: the channels, and then any beams that they form.
 
+  /// The view that begins with this plane.
+  [[nodiscard]] IQGREP_SHARED DcView plane(int index) const {
+    return {groups, values + index * groups.count()};
+  }
   [[nodiscard]] IQGREP_SHARED Complex at(int index) const {
     return groups.grid.removes() ? values[(index - groups.origin) / groups.grid.group()] : Complex{};
   }

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <utility>
 
+#include "kernels/cpu/carrier_stage.hpp"
 #include "kernels/cpu/segment_scorer.hpp"
 #include "kernels/cpu/unpacker.hpp"
 #include "kernels/parallel.hpp"
@@ -60,11 +61,12 @@ class CpuBackend : public Backend {
 
   [[nodiscard]] std::int64_t least_bytes(const Workload& workload) const override {
     const Sizes sizes(workload);
-    std::size_t bytes = workload.format.bytes() * workload.capacity * workload.slots +
+    std::size_t bytes = workload.sample_bytes() * workload.capacity * workload.slots +
                         sizes.columns * sizeof(float) +
                         sizes.tiles * (sizeof(CellSummary) + sizeof(TileEnergy));
     for (const auto& [search, bank] : workload.banks) bytes += bank->layout.points * sizeof(Complex);
     return static_cast<std::int64_t>(bytes) + Unpacker::bytes(workload) +
+           CarrierStage::bytes(workload, threads_) +
            threads_ * SegmentScorer::bytes(sizes.points, sizes.sums);
   }
 
@@ -74,9 +76,10 @@ class CpuBackend : public Backend {
     const Sizes sizes(workload);
     const std::int64_t share = std::min(workload.spare_bytes / 3, kUsefulSliceBytes);
     for (int slot = 0; slot < workload.slots; ++slot)
-      slots_.emplace_back(workload.format.bytes() * workload.capacity);
+      slots_.emplace_back(workload.sample_bytes() * workload.capacity);
     blocks_.resize(workload.slots);
-    unpacker_.emplace(workload, threads_);
+    unpacker_.emplace(workload_, threads_);
+    carriers_.emplace(workload_, threads_);
     for (int i = 0; i < threads_; ++i) scorers_.emplace_back(sizes.points, sizes.sums);
     for (const auto& [search, bank] : workload.banks) {
       PreparedBank& prepared = banks_.emplace_back(PreparedBank{make_correlator(*bank)});
@@ -104,14 +107,41 @@ class CpuBackend : public Backend {
     const Block& block = *blocks_[slot];
     stopwatch_.lap();
     findings_.cells.clear();
-    const Complex* samples = unpacker_->unpack(block, stored_samples(slot, {}), findings_);
+    findings_.tracks.clear();
+    unpacker_->unpack(block, stored_samples(slot, {}), findings_);
     end_stage("unpack and DC");
-    for (int sweep = 0; sweep < std::ssize(block.sweeps); ++sweep) run_sweep(block, sweep, samples);
+    const int at_once = Unpacker::beams_at_once(workload_);
+    for (int first = 0; first < workload_.beams; first += at_once) {
+      const Range beams{first, std::min(first + at_once, workload_.beams)};
+      const Complex* samples = unpacker_->beams(beams);
+      if (workload_.forms_beams()) end_stage("beams");
+      for (int beam = first; beam < beams.end; ++beam, samples += workload_.capacity)
+        search_beam(block, beam, samples);
+    }
     return findings_;
   }
 
+  void cut_snippets(int slot, int sweep, std::span<const Probe> probes, Complex* snippets) override {
+    const CarrierSweep& of = blocks_[slot]->carrier_sweeps[sweep];
+    carriers_->cut_snippets(of, unpacker_->channels(), findings_.dc[workload_.carriers[of.bank].search],
+                            probes, snippets);
+  }
+
  private:
-  void run_sweep(const Block& block, int index, const Complex* samples) {
+  [[nodiscard]] DcView dc_of(int search, int beam) const {
+    return findings_.dc[search].plane(workload_.dc_plane(beam));
+  }
+
+  void search_beam(const Block& block, int beam, const Complex* samples) {
+    for (int sweep = 0; sweep < std::ssize(block.sweeps); ++sweep) run_sweep(block, sweep, beam, samples);
+    for (int sweep = 0; sweep < std::ssize(block.carrier_sweeps); ++sweep) {
+      const int search = workload_.carriers[block.carrier_sweeps[sweep].bank].search;
+      carriers_->sweep(block, sweep, beam, samples, dc_of(search, beam), findings_.tracks);
+      end_stage("carriers");
+    }
+  }
+
+  void run_sweep(const Block& block, int index, int beam, const Complex* samples) {
     const Sweep& sweep = block.sweeps[index];
     const auto& [search, bank] = workload_.banks[sweep.bank];
     PreparedBank& prepared = banks_[sweep.bank];
@@ -122,16 +152,17 @@ class CpuBackend : public Backend {
 
     for (int first = 0; first < bank->row_count(); first += slice_rows) {
       const Range rows{first, std::min(first + slice_rows, bank->row_count())};
-      score_slice({bank, prepared.correlator.get(), samples, findings_.dc[search], sweep.dwells,
+      score_slice({bank, prepared.correlator.get(), samples, dc_of(search, beam), sweep.dwells,
                    replicas_for(*bank, prepared, rows), cells_.data(), energies_.data(),
                    block.scores ? scores_.data() : nullptr},
                   rows.size());
       end_stage("correlate");
-      judge_slice(sweep, rows,
-                  sweep.judge(index, *bank, first, cells_.data(), energies_.data(), bank->levels.data()));
+      judge_slice(
+          sweep, rows,
+          sweep.judge(index, beam, *bank, first, cells_.data(), energies_.data(), bank->levels.data()));
       end_stage("levels");
       for (int row = rows.begin; block.scores && row < rows.end; ++row) {
-        block.scores(index, row,
+        block.scores(index, beam, row,
                      {scores_.data() + (row - first) * columns, static_cast<std::size_t>(columns)});
       }
     }
@@ -191,6 +222,7 @@ class CpuBackend : public Backend {
   std::vector<Aligned<std::byte>> slots_;
   std::vector<const Block*> blocks_;
   std::optional<Unpacker> unpacker_;
+  std::optional<CarrierStage> carriers_;
   std::vector<SegmentScorer> scorers_;
   std::vector<PreparedBank> banks_;
   std::int64_t cell_capacity_ = 0;

@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 
+#include "kernels/cpu/beamformer.hpp"
 #include "kernels/parallel.hpp"
 
 namespace iqgrep::cpu {
@@ -37,61 +38,98 @@ IQGREP_VECTORISED int count_non_finite(const Complex* samples, Range range) {
   return count;
 }
 
+Complex vote_on_dc(const DcGroups& groups, int group, const Complex* chunk_means) {
+  const Range voters = groups.voters(group);
+  std::array<float, kMostParts> re{};
+  std::array<float, kMostParts> im{};
+  for (int i = 0; i < voters.size(); ++i) {
+    const Complex mean = groups.part_mean(chunk_means, voters.begin + i);
+    re[i] = mean.re;
+    im[i] = mean.im;
+  }
+  Complex dc{};
+  for (int i = 0; i < voters.size(); ++i) {
+    dc = dc + Complex{dc_vote(re.data(), voters.size(), i), dc_vote(im.data(), voters.size(), i)};
+  }
+  return dc;
+}
+
+std::int64_t beam_values(const Workload& workload) {
+  return workload.forms_beams() ? std::int64_t{Unpacker::beams_at_once(workload)} * workload.capacity : 0;
+}
+
 }  // namespace
 
 std::int64_t Unpacker::bytes(const Workload& workload) {
-  return workload.format.is_native() ? 0 : workload.capacity * static_cast<std::int64_t>(sizeof(Complex));
+  return (workload.unpacked_values() + beam_values(workload)) * std::int64_t{sizeof(Complex)};
 }
 
 Unpacker::Unpacker(const Workload& workload, int threads)
-    : format_(workload.format),
-      grids_(workload.dc),
+    : workload_(workload),
       threads_(threads),
-      samples_(bytes(workload) / sizeof(Complex)),
-      chunk_means_(workload.capacity / kChunk) {
-  for (const DcGrid& grid : grids_) dc_.emplace_back(DcGroups(grid, 0, workload.capacity).count());
+      unpacked_(workload.unpacked_values()),
+      beams_(beam_values(workload)),
+      scratch_(threads * (workload.channels + 1) * kChunk),
+      chunk_means_(workload.capacity / kChunk * workload.channels) {
+  for (const DcGrid& grid : workload.dc)
+    dc_.emplace_back(DcGroups(grid, 0, workload.capacity).count() * workload.dc_plane(workload.beams));
 }
 
-const Complex* Unpacker::unpack(const Block& block, const std::byte* stored, Findings& findings) {
-  const Complex* samples = format_.is_native() ? reinterpret_cast<const Complex*>(stored) : samples_.data();
+void Unpacker::unpack(const Block& block, const std::byte* stored, Findings& findings) {
+  channels_ = workload_.channel_view(stored, unpacked_.data());
+  samples_ = block.samples;
   std::atomic<std::int64_t> non_finite = 0;
-  parallel_for(divide_up(block.samples, kChunk), threads_, [&](std::size_t chunk, int /*worker*/) {
-    const auto first = static_cast<int>(chunk * kChunk);
-    const int end = std::min(first + kChunk, block.samples);
-    if (!format_.is_native()) {
-      decode_samples(stored + first * format_.bytes(), format_, end - first, samples_.data() + first);
-    }
-    if (end - first == kChunk) chunk_means_[chunk] = chunk_mean(samples + first);
-    const int bad =
-        count_non_finite(samples, {std::max(first, block.counted.begin), std::min(end, block.counted.end)});
+  parallel_for(divide_up(block.samples, kChunk), threads_, [&](std::size_t chunk, int worker) {
+    const int bad = unpack_chunk(block, stored, static_cast<int>(chunk),
+                                 scratch_.data() + worker * (workload_.channels + 1) * kChunk);
     if (bad > 0) non_finite += bad;
   });
   findings.non_finite = non_finite;
-  findings.dc.resize(grids_.size());
-  for (std::size_t search = 0; search < grids_.size(); ++search) {
-    findings.dc[search] = estimate_dc(block, static_cast<int>(search));
+  findings.dc.clear();
+  for (int search = 0; search < std::ssize(dc_); ++search) findings.dc.push_back(estimate_dc(block, search));
+}
+
+const Complex* Unpacker::beams(Range range) {
+  if (!workload_.forms_beams()) return channels_.at(range.begin, 0);
+  form_beams(channels_, samples_, &workload_.weights[range.begin * workload_.channels], range.size(),
+             beams_.data(), workload_.capacity, threads_);
+  return beams_.data();
+}
+
+int Unpacker::unpack_chunk(const Block& block, const std::byte* stored, int chunk, Complex* scratch) {
+  const int channels = workload_.channels;
+  const int first = chunk * kChunk;
+  const int count = std::min(kChunk, block.samples - first);
+  stored += first * workload_.sample_bytes();
+  const auto* values = reinterpret_cast<const Complex*>(stored);
+  if (!workload_.format.is_native()) {
+    Complex* decoded = channels == 1 ? unpacked_.data() + first : scratch + kChunk;
+    decode_samples(stored, workload_.format, count * channels, decoded);
+    values = decoded;
   }
-  return samples;
+  for (int channel = 0; channel < channels; ++channel) {
+    Complex* apart =
+        workload_.unpacked_values() > 0 ? unpacked_.data() + channel * workload_.capacity + first : scratch;
+    for (int i = 0; channels > 1 && i < count; ++i) apart[i] = values[i * channels + channel];
+    if (count == kChunk)
+      chunk_means_[channel * (workload_.capacity / kChunk) + chunk] =
+          chunk_mean(channels > 1 ? apart : values);
+  }
+  return count_non_finite(values, {std::max(block.counted.begin - first, 0) * channels,
+                                   std::min(block.counted.end - first, count) * channels});
 }
 
 DcView Unpacker::estimate_dc(const Block& block, int search) {
-  const DcGroups groups(grids_[search], block.first, block.samples);
-  for (int group = 0; group < groups.count(); ++group) {
-    const Range voters = groups.voters(group);
-    std::array<float, kMostParts> re{};
-    std::array<float, kMostParts> im{};
-    for (int i = 0; i < voters.size(); ++i) {
-      const Complex mean = groups.part_mean(chunk_means_.data(), voters.begin + i);
-      re[i] = mean.re;
-      im[i] = mean.im;
-    }
-    Complex dc{};
-    for (int i = 0; i < voters.size(); ++i) {
-      dc = dc + Complex{dc_vote(re.data(), voters.size(), i), dc_vote(im.data(), voters.size(), i)};
-    }
-    dc_[search][group] = dc;
-  }
-  return {groups, dc_[search].data()};
+  const DcGroups groups(workload_.dc[search], block.first, block.samples);
+  const int count = groups.count();
+  const int channels = workload_.channels;
+  Complex* dc = dc_[search].data();
+  for (int i = 0; i < channels * count; ++i)
+    dc[i] = vote_on_dc(groups, i % count, &chunk_means_[i / count * (workload_.capacity / kChunk)]);
+  const ChannelView of_channels{dc, channels, 1, count};
+  for (int i = 0; workload_.forms_beams() && i < workload_.beams * count; ++i)
+    dc[channels * count + i] = of_channels.combined(&workload_.weights[i / count * channels], i % count);
+  return {groups, dc};
 }
 
 }  // namespace iqgrep::cpu

@@ -7,25 +7,36 @@
 
 namespace iqgrep::cpu {
 
-/// Turns a block's stored samples into float32, and finds each search's DC.
+/// Turns a block's stored samples into float32 channels and beams, and finds each search's DC in them.
 class Unpacker {
  public:
   static std::int64_t bytes(const Workload& workload);
+  /// More are no faster.
+  static int beams_at_once(const Workload& workload) { return std::min(workload.beams_at_once, 8); }
 
+  /// Borrows `workload`.
   Unpacker(const Workload& workload, int threads);
 
-  /// Fills in the findings' DC and count of bad samples. These and the samples last until the next call.
-  const Complex* unpack(const Block& block, const std::byte* stored, Findings& findings);
+  /// Fills in the findings' DC and count of bad samples. These and the channels last until the next call.
+  void unpack(const Block& block, const std::byte* stored, Findings& findings);
+  [[nodiscard]] const ChannelView& channels() const { return channels_; }
+  /// Returns the first of these beams of the last block. The others follow, a block's capacity apart.
+  const Complex* beams(Range range);
 
  private:
+  /// Returns how many of the samples to be counted are not finite.
+  int unpack_chunk(const Block& block, const std::byte* stored, int chunk, Complex* scratch);
   DcView estimate_dc(const Block& block, int search);
 
-  SampleFormat format_;
-  std::vector<DcGrid> grids_;
+  const Workload& workload_;
   int threads_;
-  Aligned<Complex> samples_;
-  std::vector<Complex> chunk_means_;
-  std::vector<std::vector<Complex>> dc_;  ///< [search][group]
+  Aligned<Complex> unpacked_;
+  Aligned<Complex> beams_;
+  Aligned<Complex> scratch_;              ///< [thread][one chunk of each channel, and one more]
+  std::vector<Complex> chunk_means_;      ///< [channel][chunk]
+  std::vector<std::vector<Complex>> dc_;  ///< [search][plane][group]
+  ChannelView channels_;
+  int samples_ = 0;
 };
 
 }  // namespace iqgrep::cpu

@@ -72,7 +72,7 @@ class CudaBackend : public Backend {
   void allocate(const Workload& workload) override {
     workload_ = workload;
     std::int64_t spare = workload.spare_bytes;
-    for (const Workload::Entry& entry : workload.banks) {
+    for (const auto& entry : workload.banks) {
       DeviceBank& bank = banks_.emplace_back(entry);
       const std::int64_t values =
           std::int64_t{bank.host.row_count()} * replica_size(bank.host.length, bank.host.layout);
@@ -96,6 +96,10 @@ class CudaBackend : public Backend {
 
   const std::byte* stored_samples(int slot, std::span<const Range> needed) override {
     return lanes_[slot].stored_samples(needed);
+  }
+
+  void cut_snippets(int slot, int sweep, std::span<const Probe> probes, Complex* snippets) override {
+    lanes_[slot].cut_snippets(sweep, probes, snippets);
   }
 
   void abandon() noexcept override {

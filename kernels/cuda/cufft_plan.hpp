@@ -30,6 +30,13 @@ class CufftPlan {
     check(cufftSetStream(handle_.plan, stream.get()), "choosing a stream");
   }
 
+  /// The memory that a plan takes for itself.
+  static std::size_t work_bytes(int points, int batch) {
+    std::size_t bytes = 0;
+    check(cufftEstimate1d(points, CUFFT_C2C, batch, &bytes), "sizing a plan");
+    return bytes;
+  }
+
   [[nodiscard]] int batch() const { return batch_; }
 
   void run(Complex* from, Complex* to, int direction) const {

@@ -6,7 +6,7 @@ namespace iqgrep::cuda {
 
 /// A bank in GPU memory, which all lanes read.
 struct DeviceBank {
-  explicit DeviceBank(const Workload::Entry& entry)
+  explicit DeviceBank(const Workload::Entry<Bank>& entry)
       : search(entry.search),
         host(*entry.bank),
         taps(to_device<Complex>(host.taps)),

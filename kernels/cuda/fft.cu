@@ -139,10 +139,7 @@ class FftCorrelator : public Correlator {
     for (const auto& [points, batch] : sizes.batches)
       plans_.try_emplace(points, points, batch, points, stream);
     // A short batch transforms whatever else is there, too.
-    for (const auto* buffer : {&spectra_, &products_}) {
-      check(cudaMemsetAsync(buffer->data(), 0, buffer->size() * sizeof(Complex), stream.get()),
-            "clearing a batch");
-    }
+    for (const auto* buffer : {&spectra_, &products_}) stream.clear(buffer->data(), buffer->size());
   }
 
   void make_replicas(const Slice& slice, Complex* replicas) override {
@@ -242,11 +239,7 @@ class FftCorrelator : public Correlator {
 std::int64_t fft_correlator_bytes(const Workload& workload) {
   const Sizes sizes(workload);
   std::size_t bytes = 2 * (sizes.points * sizeof(Complex) + sizes.terms * sizeof(Term));
-  for (const auto& [points, batch] : sizes.batches) {
-    std::size_t work_area = 0;
-    check(cufftEstimate1d(points, CUFFT_C2C, batch, &work_area), "sizing a plan");
-    bytes += work_area;
-  }
+  for (const auto& [points, batch] : sizes.batches) bytes += CufftPlan::work_bytes(points, batch);
   return static_cast<std::int64_t>(bytes);
 }
 

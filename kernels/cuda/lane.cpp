@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "kernels/cuda/unpack.hpp"
-
 namespace iqgrep::cuda {
 namespace {
 
@@ -19,8 +17,7 @@ void raise_to(std::int64_t& size, std::int64_t needed) { size = std::max(size, n
 
 }  // namespace
 
-LaneSizes::LaneSizes(const Workload& workload)
-    : unpacked(workload.format.is_native() ? 0 : workload.capacity) {
+LaneSizes::LaneSizes(const Workload& workload) {
   for (const auto& [search, bank] : workload.banks) {
     raise_to(tiles, bank->most.pieces(bank->tile));
     raise_to(scores, bank->most.columns());
@@ -48,11 +45,11 @@ void LaneSizes::grow(std::int64_t bytes, const std::vector<DeviceBank>& banks) {
 }
 
 std::int64_t LaneSizes::bytes(const Workload& workload, Memory memory) const {
-  const std::size_t slot = workload.format.bytes() * workload.capacity * (memory == Memory::kPinned ? 2 : 1);
-  const std::size_t arrays = (unpacked + replicas) * sizeof(Complex) + (amplitudes + scores) * sizeof(float) +
+  const std::size_t slot = workload.sample_bytes() * workload.capacity * (memory == Memory::kPinned ? 2 : 1);
+  const std::size_t arrays = replicas * sizeof(Complex) + (amplitudes + scores) * sizeof(float) +
                              tiles * sizeof(TileEnergy) + cells * sizeof(CellSummary);
   return static_cast<std::int64_t>(slot + arrays + kListCapacity * sizeof(JudgedCell)) +
-         fft_correlator_bytes(workload);
+         Unpacker::bytes(workload) + fft_correlator_bytes(workload) + CarrierStage::bytes(workload);
 }
 
 Lane::Lane(const Workload& workload, const std::vector<DeviceBank>& banks, const LaneSizes& sizes,
@@ -60,9 +57,8 @@ Lane::Lane(const Workload& workload, const std::vector<DeviceBank>& banks, const
     : workload_(workload),
       banks_(banks),
       timer_(stream_, engine.time_stages),
-      slot_(engine.memory, workload.format.bytes() * workload.capacity, stream_),
-      unpacked_(sizes.unpacked),
-      chunk_means_(workload.capacity / kChunk),
+      slot_(engine.memory, workload.sample_bytes() * workload.capacity, stream_),
+      unpacker_(workload, engine.method, stream_),
       amplitudes_(sizes.amplitudes),
       energies_(sizes.tiles),
       cells_(sizes.cells),
@@ -72,10 +68,7 @@ Lane::Lane(const Workload& workload, const std::vector<DeviceBank>& banks, const
       tally_(1),
       host_tally_(1),
       list_(kListCapacity) {
-  for (const DcGrid& grid : workload.dc) {
-    dc_.emplace_back(DcGroups(grid, 0, workload.capacity).count());
-    host_dc_.emplace_back(dc_.back().size());
-  }
+  if (!workload.carriers.empty()) carriers_.emplace(workload, stream_, timer_);
   for (const DeviceBank& bank : banks) {
     std::unique_ptr<Correlator>& correlator = correlators_[bank.host.layout.method];
     if (!correlator) correlator = make_correlator(bank.host.layout.method, workload, stream_);
@@ -90,7 +83,8 @@ void Lane::make_replicas(const DeviceBank& bank) {
 }
 
 void Lane::reset() {
-  check(cudaMemsetAsync(tally_.data(), 0, sizeof(Tally), stream_.get()), "clearing the tally");
+  stream_.clear(tally_.data(), 1);
+  if (carriers_) carriers_->queue_publishing();
   queue_publishing();
   slot_.take_back();
   StageTimes ignored;
@@ -100,17 +94,26 @@ void Lane::reset() {
 void Lane::submit(const Block& block) {
   block_ = &block;
   timer_.start();
-  queue_unpacking();
-  for (int sweep = 0; !block.scores && sweep < std::ssize(block.sweeps); ++sweep) queue_sweep(sweep, false);
+  const std::byte* stored = block.resident;
+  if (stored == nullptr) {
+    stored = slot_.lend(block.samples * workload_.sample_bytes());
+    timer_.end_stage("upload");
+  }
+  unpacker_.queue(block, stored, &tally_.data()->non_finite, findings_.dc);
+  timer_.end_stage("unpack and DC");
+  if (!block.scores) queue_searches(false);
+  if (carriers_) carriers_->queue_publishing();
   queue_publishing();
 }
 
 const Findings& Lane::collect(StageTimes& times) {
   stream_.wait();
   findings_.cells.clear();
+  findings_.tracks.clear();
   findings_.non_finite = host_tally_.data()->non_finite;
-  if (block_->scores || host_tally_.data()->cells > kListCapacity) {
-    for (int sweep = 0; sweep < std::ssize(block_->sweeps); ++sweep) queue_sweep(sweep, true);
+  if (block_->scores || host_tally_.data()->cells > kListCapacity ||
+      (carriers_ && !carriers_->take_listed(findings_.tracks))) {
+    queue_searches(true);
   } else {
     take_listed_cells();
   }
@@ -120,31 +123,37 @@ const Findings& Lane::collect(StageTimes& times) {
 }
 
 const std::byte* Lane::stored_samples(std::span<const Range> needed) {
-  if (block_->resident != nullptr) slot_.fetch(block_->resident, needed, workload_.format.bytes());
+  if (block_->resident != nullptr) slot_.fetch(block_->resident, needed, workload_.sample_bytes());
   return slot_.on_host();
 }
 
-void Lane::queue_unpacking() {
-  const Block& block = *block_;
-  const std::byte* stored = block.resident;
-  if (stored == nullptr) {
-    stored = slot_.lend(block.samples * workload_.format.bytes());
-    timer_.end_stage("upload");
-  }
-  samples_ = workload_.format.is_native() ? reinterpret_cast<const Complex*>(stored) : unpacked_.data();
-  unpack({stored, workload_.format, block.samples, block.counted, unpacked_.data(), chunk_means_.data(),
-          &tally_.data()->non_finite},
-         stream_);
-  findings_.dc.clear();
-  for (std::size_t search = 0; search < dc_.size(); ++search) {
-    const DcGroups groups(workload_.dc[search], block.first, block.samples);
-    estimate_dc(groups, chunk_means_.data(), dc_[search].data(), host_dc_[search].data(), stream_);
-    findings_.dc.push_back({groups, host_dc_[search].data()});
-  }
-  timer_.end_stage("unpack and DC");
+void Lane::cut_snippets(int sweep, std::span<const Probe> probes, Complex* snippets) {
+  const CarrierSweep& of = block_->carrier_sweeps[sweep];
+  carriers_->cut_snippets(of, unpacker_.channels(), unpacker_.dc(workload_.carriers[of.bank].search), probes,
+                          snippets);
 }
 
-void Lane::queue_sweep(int index, bool draining) {
+void Lane::queue_searches(bool draining) {
+  const Block& block = *block_;
+  if (block.sweeps.empty() && block.carrier_sweeps.empty()) return;
+  for (int first = 0; first < workload_.beams; first += workload_.beams_at_once) {
+    const Range beams{first, std::min(first + workload_.beams_at_once, workload_.beams)};
+    if (draining) timer_.start();
+    const Complex* samples = unpacker_.queue_beams(beams);
+    if (workload_.forms_beams()) timer_.end_stage("beams");
+    for (int beam = first; beam < beams.end; ++beam, samples += workload_.capacity) {
+      for (int sweep = 0; sweep < std::ssize(block.sweeps); ++sweep)
+        queue_sweep(sweep, beam, samples, draining);
+      for (int sweep = 0; sweep < std::ssize(block.carrier_sweeps); ++sweep) {
+        const DcView dc = unpacker_.dc(workload_.carriers[block.carrier_sweeps[sweep].bank].search);
+        carriers_->queue_sweep(block, sweep, beam, samples, dc.plane(workload_.dc_plane(beam)),
+                               draining ? &findings_.tracks : nullptr);
+      }
+    }
+  }
+}
+
+void Lane::queue_sweep(int index, int beam, const Complex* samples, bool draining) {
   const Sweep& sweep = block_->sweeps[index];
   const DeviceBank& bank = banks_[sweep.bank];
   const Bank& host = bank.host;
@@ -164,8 +173,8 @@ void Lane::queue_sweep(int index, bool draining) {
     correlator.summarise(
         {.slice = bank.slice(rows),
          .opens_sweep = first == 0,
-         .samples = samples_,
-         .dc = {findings_.dc[bank.search].groups, dc_[bank.search].data()},
+         .samples = samples,
+         .dc = unpacker_.dc(bank.search).plane(workload_.dc_plane(beam)),
          .dwells = sweep.dwells,
          .replicas = replicas_kept ? bank.replicas.data() + first * replica : replicas_.data(),
          .cells = cells_.data(),
@@ -173,7 +182,7 @@ void Lane::queue_sweep(int index, bool draining) {
          .scores = writes_scores ? scores_.data() : nullptr,
          .amplitudes = amplitudes_.data()});
     timer_.end_stage("correlate");
-    queue_judging({sweep.judge(index, host, first, cells_.data(), energies_.data(), bank.levels.data()),
+    queue_judging({sweep.judge(index, beam, host, first, cells_.data(), energies_.data(), bank.levels.data()),
                    sweep.judged,
                    sweep.owned,
                    {0, rows.size() * sweep.judged.size()},
@@ -183,7 +192,7 @@ void Lane::queue_sweep(int index, bool draining) {
                    highest_.data() + index},
                   draining);
     timer_.end_stage("levels");
-    if (block_->scores) deliver_scores(index, rows, sweep.dwells.columns());
+    if (block_->scores) deliver_scores(index, beam, rows, sweep.dwells.columns());
   }
 }
 
@@ -199,13 +208,13 @@ void Lane::queue_judging(JudgeJob job, bool draining) {
   }
 }
 
-void Lane::deliver_scores(int sweep, Range rows, int columns) {
+void Lane::deliver_scores(int sweep, int beam, Range rows, int columns) {
   host_scores_.resize(columns);
   for (int row = rows.begin; row < rows.end; ++row) {
     stream_.copy(host_scores_.data(), scores_.data() + (row - rows.begin) * host_scores_.size(),
                  host_scores_.size());
     stream_.wait();
-    block_->scores(sweep, row, host_scores_);
+    block_->scores(sweep, beam, row, host_scores_);
   }
 }
 

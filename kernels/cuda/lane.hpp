@@ -1,12 +1,15 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <vector>
 
+#include "kernels/cuda/carrier_stage.hpp"
 #include "kernels/cuda/device_bank.hpp"
 #include "kernels/cuda/judge.hpp"
 #include "kernels/cuda/sample_slot.hpp"
 #include "kernels/cuda/stage_timer.hpp"
+#include "kernels/cuda/unpacker.hpp"
 
 namespace iqgrep::cuda {
 
@@ -18,7 +21,6 @@ struct LaneSizes {
   void grow(std::int64_t bytes, const std::vector<DeviceBank>& banks);
   [[nodiscard]] std::int64_t bytes(const Workload& workload, Memory memory) const;
 
-  std::int64_t unpacked = 0;
   std::int64_t amplitudes = 0;
   std::int64_t tiles = 0;
   std::int64_t cells = 0;
@@ -40,15 +42,16 @@ class Lane {
   void submit(const Block& block);
   const Findings& collect(StageTimes& times);
   const std::byte* stored_samples(std::span<const Range> needed);
+  void cut_snippets(int sweep, std::span<const Probe> probes, Complex* snippets);
   /// Waits for whatever is queued, and forgets it.
   void reset();
 
  private:
-  void queue_unpacking();
-  /// With `draining`, waits after each step and empties the list, so that it cannot overflow.
-  void queue_sweep(int index, bool draining);
+  /// With `draining`, waits after each step and empties the lists, so that they cannot overflow.
+  void queue_searches(bool draining);
+  void queue_sweep(int index, int beam, const Complex* samples, bool draining);
   void queue_judging(JudgeJob job, bool draining);
-  void deliver_scores(int sweep, Range rows, int columns);
+  void deliver_scores(int sweep, int beam, Range rows, int columns);
   void queue_publishing();
   void take_listed_cells();
 
@@ -58,11 +61,9 @@ class Lane {
   StageTimer timer_;
   SampleSlot slot_;
   std::map<Method, std::unique_ptr<Correlator>> correlators_;
+  Unpacker unpacker_;
+  std::optional<CarrierStage> carriers_;
 
-  DeviceArray<Complex> unpacked_;
-  DeviceArray<Complex> chunk_means_;
-  std::vector<DeviceArray<Complex>> dc_;  ///< [search][group]
-  std::vector<PinnedArray<Complex>> host_dc_;
   DeviceArray<float> amplitudes_;
   DeviceArray<TileEnergy> energies_;
   DeviceArray<CellSummary> cells_;
@@ -75,7 +76,6 @@ class Lane {
   std::vector<float> host_scores_;
 
   const Block* block_ = nullptr;
-  const Complex* samples_ = nullptr;
   Findings findings_;
 };
 

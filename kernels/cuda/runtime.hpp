@@ -36,6 +36,11 @@ class Stream {
           "copying to or from the GPU");
   }
 
+  template <class T>
+  void clear(T* values, std::size_t count) const {
+    check(cudaMemsetAsync(values, 0, count * sizeof(T), get()), "clearing GPU memory");
+  }
+
  private:
   std::unique_ptr<CUstream_st, Releaser<cudaStreamDestroy>> stream_;
 };

@@ -1,6 +1,5 @@
-#include <cub/block/block_reduce.cuh>
+#include <bit>
 
-#include "kernels/cuda/reduce.cuh"
 #include "kernels/cuda/unpack.hpp"
 
 namespace iqgrep::cuda {
@@ -8,45 +7,55 @@ namespace {
 
 constexpr int kThreads = 128;
 
-/// One block per chunk. `Stored` is a component's type, or Complex for samples that need no unpacking.
+/// One block per chunk; threadIdx.x is the channel, so that a warp reads neighbouring values. `Stored` is a
+/// component's type, or Complex for samples that need no decoding.
 template <class Stored>
 __global__ void __launch_bounds__(kThreads) unpack_chunks(UnpackJob job) {
-  using Reduce = cub::BlockReduce<Complex, kThreads>;
-  __shared__ typename Reduce::TempStorage storage;
+  __shared__ Complex means[kThreads];
   constexpr int kEach = kChunk / kThreads;
-  constexpr bool kNative = std::is_same_v<Stored, Complex>;
   const auto* stored = reinterpret_cast<const Stored*>(job.stored);
-  const int first = blockIdx.x * kChunk + threadIdx.x;
+  const int channel = threadIdx.x;
+  const int sharers = blockDim.y;
   const auto sample_at = [&](int index) {
-    if constexpr (kNative) {
-      return stored[index];
+    if constexpr (std::is_same_v<Stored, Complex>) {
+      return stored[index * job.channels + channel];
     } else {
-      return decode_sample(stored, index, job.format);
+      return decode_sample(stored, index * job.channels + channel, job.format);
     }
   };
 
-  Complex samples[kEach] = {};
-#pragma unroll
-  for (int i = 0; i < kEach; ++i) {
-    if (first + i * kThreads < job.samples) samples[i] = sample_at(first + i * kThreads);
-  }
-  const Complex pivot = finite_or_zero(sample_at(blockIdx.x * kChunk));
+  const int start = blockIdx.x * kChunk;
+  const Complex pivot = finite_or_zero(sample_at(start));
   Complex mean{};
   unsigned non_finite = 0;
+  for (int first = start + threadIdx.y; first < start + kChunk; first += kEach * sharers) {
+    Complex samples[kEach] = {};
 #pragma unroll
-  for (int i = 0; i < kEach; ++i) {
-    const int index = first + i * kThreads;
-    if (!kNative && index < job.samples) job.unpacked[index] = samples[i];
-    if (!is_finite(samples[i]) && job.counted.contains(index)) ++non_finite;
-    mean = mean + share_of_mean(finite_or_zero(samples[i]), pivot, kChunk);
+    for (int i = 0; i < kEach; ++i) {
+      if (first + i * sharers < job.samples) samples[i] = sample_at(first + i * sharers);
+    }
+#pragma unroll
+    for (int i = 0; i < kEach; ++i) {
+      const int index = first + i * sharers;
+      if (job.unpacked != nullptr && index < job.samples)
+        job.unpacked[channel * job.capacity + index] = samples[i];
+      if (!is_finite(samples[i]) && job.counted.contains(index)) ++non_finite;
+      mean = mean + share_of_mean(finite_or_zero(samples[i]), pivot, kChunk);
+    }
   }
   if (non_finite > 0) atomicAdd(job.non_finite, non_finite);
-  mean = Reduce(storage).Reduce(mean, Add());
-  if (threadIdx.x == 0) job.chunk_means[blockIdx.x] = pivot + mean;
+
+  Complex* own = means + threadIdx.y * job.channels + channel;
+  for (int half = sharers / 2; half > 0; half /= 2) {
+    if (threadIdx.y >= half && threadIdx.y < 2 * half) *own = mean;
+    __syncthreads();
+    if (threadIdx.y < half) mean = mean + own[half * job.channels];
+  }
+  if (threadIdx.y == 0) job.chunk_means[channel * (job.capacity / kChunk) + blockIdx.x] = pivot + mean;
 }
 
-/// One block per group; threadIdx.x is the voter and threadIdx.y the component.
-__global__ void vote_on_dc(DcGroups groups, const Complex* chunk_means, Complex* on_device,
+/// One block per group and channel; threadIdx.x is the voter and threadIdx.y the component.
+__global__ void vote_on_dc(DcGroups groups, const Complex* chunk_means, int chunks, Complex* on_device,
                            Complex* on_host) {
   __shared__ float means[2][kMostParts];
   __shared__ float dc[2];
@@ -55,19 +64,21 @@ __global__ void vote_on_dc(DcGroups groups, const Complex* chunk_means, Complex*
   const int component = threadIdx.y;
   if (voter == 0) dc[component] = 0;
   if (voter < voters.size()) {
-    const Complex mean = groups.part_mean(chunk_means, voters.begin + voter);
+    const Complex mean = groups.part_mean(chunk_means + blockIdx.y * chunks, voters.begin + voter);
     means[component][voter] = component == 0 ? mean.re : mean.im;
   }
   __syncthreads();
   const float vote = voter < voters.size() ? dc_vote(means[component], voters.size(), voter) : 0;
   if (vote != 0) dc[component] = vote;
   __syncthreads();
-  if (voter == 0) (component == 0 ? on_device : on_host)[blockIdx.x] = {dc[0], dc[1]};
+  if (voter == 0)
+    (component == 0 ? on_device : on_host)[blockIdx.y * gridDim.x + blockIdx.x] = {dc[0], dc[1]};
 }
 
 template <class Stored>
 void launch_unpack(const UnpackJob& job, const Stream& stream) {
-  unpack_chunks<Stored><<<divide_up(job.samples, kChunk), kThreads, 0, stream.get()>>>(job);
+  const dim3 threads(job.channels, std::bit_floor(static_cast<unsigned>(kThreads / job.channels)));
+  unpack_chunks<Stored><<<divide_up(job.samples, kChunk), threads, 0, stream.get()>>>(job);
   check_launch("unpack_chunks");
 }
 
@@ -79,11 +90,11 @@ void unpack(const UnpackJob& job, const Stream& stream) {
   with_component_type(job.format.component, [&](auto value) { launch_unpack<decltype(value)>(job, stream); });
 }
 
-void estimate_dc(DcGroups groups, const Complex* chunk_means, Complex* on_device, Complex* on_host,
+void estimate_dc(const UnpackJob& job, DcGroups groups, Complex* on_device, Complex* on_host,
                  const Stream& stream) {
   if (groups.count() == 0) return;
-  vote_on_dc<<<groups.count(), dim3(kMostParts, 2), 0, stream.get()>>>(groups, chunk_means, on_device,
-                                                                       on_host);
+  vote_on_dc<<<dim3(groups.count(), job.channels), dim3(kMostParts, 2), 0, stream.get()>>>(
+      groups, job.chunk_means, job.capacity / kChunk, on_device, on_host);
   check_launch("vote_on_dc");
 }
 

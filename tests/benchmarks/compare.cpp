@@ -27,11 +27,11 @@ struct Job {
 /// A job's samples, followed by zeros for the peers' last batch.
 struct Input {
   explicit Input(Job of)
-      : job(of), recording(job.samples, job.rows, kLength), copies(padded(), Processor::kCuda) {}
+      : job(of), recording({job.samples, job.rows, kLength}), copies(padded(), Processor::kCuda) {}
 
-  std::span<const std::complex<float>> padded() {
+  const PlantedRecording& padded() {
     recording.samples.resize(job.samples + 256 * peers::kCufftHop);
-    return recording.samples;
+    return recording;
   }
 
   Job job;

@@ -38,7 +38,7 @@ class JetsonRules : public Backend {
     const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
     for (int slot = 0; slot < workload.slots; ++slot) {
       void* first = inner_->slot_memory(slot);
-      std::size_t bytes = workload.capacity * workload.format.bytes();
+      std::size_t bytes = workload.capacity * workload.sample_bytes();
       std::align(page, page, first, bytes);
       pages_.emplace_back(static_cast<std::byte*>(first), round_down(bytes, page));
     }
@@ -56,6 +56,13 @@ class JetsonRules : public Backend {
     const Findings& findings = inner_->collect(slot);
     protect(slot, PROT_READ | PROT_WRITE);
     return findings;
+  }
+
+  /// The GPU reads the block once more.
+  void cut_snippets(int slot, int sweep, std::span<const Probe> probes, Complex* snippets) override {
+    if (processor() != Processor::kCpu) protect(slot, PROT_NONE);
+    inner_->cut_snippets(slot, sweep, probes, snippets);
+    protect(slot, PROT_READ | PROT_WRITE);
   }
 
   /// It makes every slot's stream busy.

@@ -9,7 +9,11 @@ void PrintTo(const Detection& detection, std::ostream* out) {
   out->precision(17);
   *out << "{search " << detection.search << ", template " << detection.waveform << ", sample "
        << detection.sample << ", offset " << detection.offset << ", score " << detection.score
-       << ", threshold " << detection.threshold << "}";
+       << ", threshold " << detection.threshold;
+  if (detection.drift) *out << ", drift " << *detection.drift;
+  if (detection.beam) *out << ", beam " << *detection.beam;
+  if (detection.azimuth_deg) *out << ", azimuth " << *detection.azimuth_deg;
+  *out << "}";
 }
 
 void PrintTo(const Engine& engine, std::ostream* out) {
@@ -20,14 +24,16 @@ void PrintTo(const Engine& engine, std::ostream* out) {
 namespace testing {
 
 std::optional<std::int64_t> MemorySource::length() const {
-  return live_ ? std::nullopt : std::optional(std::ssize(samples_));
+  return live_ ? std::nullopt : std::optional(std::ssize(samples_) / channels_);
 }
 
 Source::Read MemorySource::read(std::int64_t first, std::int64_t count, std::byte* stored) {
-  count = std::min({count, std::ssize(samples_) - first, live_ ? 7001 : count});
-  std::copy_n(reinterpret_cast<const std::byte*>(samples_.data() + first), count * sizeof samples_[0],
-              stored);
-  return {count, live_ ? count == 0 : first + count == std::ssize(samples_)};
+  const std::int64_t left = std::ssize(samples_) / channels_ - first;
+  count = std::min({count, left, live_ ? 7001 : count});
+  const auto bytes = std::as_bytes(std::span(samples_).subspan(first * channels_, count * channels_));
+  std::ranges::copy(bytes, stored);
+  samples_read += count;
+  return {count, live_ ? count == 0 : count == left};
 }
 
 std::vector<std::int64_t> Outcome::samples() const {
@@ -50,22 +56,22 @@ void EngineTest::SetUp() {
   if (const auto obstacle = cuda_obstacle()) GTEST_SKIP() << "no GPU: " << *obstacle;
 }
 
-Outcome EngineTest::scan(const Wave& x, const Search& search, const Engine& engine) {
-  Scanner scanner({search}, {}, engine, std::ssize(x));
-  MemorySource source(x);
+Outcome EngineTest::scan(const Wave& x, const Search& search, const Engine& engine,
+                         const Receiver& receiver) {
+  Scanner scanner({search}, receiver, engine, std::ssize(x) / receiver.channels);
+  MemorySource source(x, false, receiver.channels);
   return scan_with(scanner, source);
 }
 
-std::vector<std::vector<float>> EngineTest::scores(const Wave& x, const Search& search,
-                                                   const Engine& engine) {
-  Scanner scanner({search}, {}, engine, std::ssize(x));
-  const Stretch columns = scanner.score_columns(0, std::ssize(x));
-  std::vector<std::vector<float>> rows;
-  for (int waveform = 0; waveform < std::ssize(search.templates); ++waveform) {
-    rows.resize(rows.size() + scanner.summary(0, waveform).rows.size(),
-                std::vector<float>(columns.size(), NAN));
-  }
-  MemorySource source(x);
+std::vector<std::vector<float>> EngineTest::scores(const Wave& x, const Search& search, const Engine& engine,
+                                                   const Receiver& receiver) {
+  Scanner scanner({search}, receiver, engine, std::ssize(x) / receiver.channels);
+  const Stretch columns = scanner.score_columns(0, std::ssize(x) / receiver.channels);
+  std::size_t count = 0;
+  for (int waveform = 0; waveform < (search.carrier ? 1 : std::ssize(search.templates)); ++waveform)
+    count += scanner.summary(0, waveform).rows.size() * scanner.beams();
+  std::vector<std::vector<float>> rows(count, std::vector<float>(columns.size(), NAN));
+  MemorySource source(x, false, receiver.channels);
   scanner.scan(source,
                {.scores = [&](int /*search*/, int row, std::int64_t first, std::span<const float> values) {
                  for (const float value : values) {
@@ -84,6 +90,18 @@ std::vector<Engine> all_engines() {
       {Processor::kCuda, Method::kFused}, {Processor::kCuda, Method::kFused, Memory::kUnified},
       {Processor::kCuda, Method::kFft},   {Processor::kCuda, Method::kDirect},
   };
+}
+
+std::vector<Engine> fast_engines() {
+  std::vector<Engine> engines = all_engines();
+  std::erase_if(engines, [](const Engine& engine) { return engine.method == Method::kDirect; });
+  return engines;
+}
+
+std::vector<Engine> each_processor() {
+  std::vector<Engine> engines = all_engines();
+  std::erase_if(engines, [](const Engine& engine) { return engine.method != Method::kFft; });
+  return engines;
 }
 
 }  // namespace testing

@@ -17,14 +17,18 @@ namespace testing {
 /// cf32 samples from memory. A live one does not know its length, and delivers small pieces.
 class MemorySource : public Source {
  public:
-  explicit MemorySource(const Wave& x, bool live = false) : samples_(x.begin(), x.end()), live_(live) {}
+  explicit MemorySource(const Wave& x, bool live = false, int channels = 1)
+      : samples_(x.begin(), x.end()), live_(live), channels_(channels) {}
 
   [[nodiscard]] std::optional<std::int64_t> length() const override;
   Read read(std::int64_t first, std::int64_t count, std::byte* stored) override;
 
+  std::int64_t samples_read = 0;
+
  private:
   std::vector<std::complex<float>> samples_;
   bool live_;
+  int channels_;
 };
 
 struct Outcome {
@@ -43,17 +47,26 @@ class EngineTest : public ::testing::TestWithParam<Engine> {
   void SetUp() override;
 
   [[nodiscard]] static bool is_direct() { return GetParam().method == Method::kDirect; }
-  static Outcome scan(const Wave& x, const Search& search, const Engine& engine = GetParam());
+  static Outcome scan(const Wave& x, const Search& search, const Engine& engine = GetParam(),
+                      const Receiver& receiver = {});
   /// [row][column]; a column that was never delivered is NaN.
   static std::vector<std::vector<float>> scores(const Wave& x, const Search& search,
-                                                const Engine& engine = GetParam());
+                                                const Engine& engine = GetParam(),
+                                                const Receiver& receiver = {});
 };
 
 std::vector<Engine> all_engines();
 
-#define IQGREP_ON_ALL_ENGINES(Suite)                                       \
-  INSTANTIATE_TEST_SUITE_P(All, Suite, ::testing::ValuesIn(all_engines()), \
-                           ::testing::PrintToStringParamName())
+/// Without direct sums.
+std::vector<Engine> fast_engines();
+/// For searches that have only one method.
+std::vector<Engine> each_processor();
+
+#define IQGREP_ON(Suite, engines) \
+  INSTANTIATE_TEST_SUITE_P(All, Suite, ::testing::ValuesIn(engines), ::testing::PrintToStringParamName())
+#define IQGREP_ON_ALL_ENGINES(Suite) IQGREP_ON(Suite, all_engines())
+#define IQGREP_ON_FAST_ENGINES(Suite) IQGREP_ON(Suite, fast_engines())
+#define IQGREP_ON_EACH_PROCESSOR(Suite) IQGREP_ON(Suite, each_processor())
 
 }  // namespace testing
 }  // namespace iqgrep

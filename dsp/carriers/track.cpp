@@ -1,0 +1,25 @@
+#include "dsp/carriers/track.hpp"
+
+#include <numbers>
+
+namespace iqgrep {
+
+double taper_at(double place) {
+  const double edge = std::min(place, 1 - place) * 8;
+  return edge < 1 ? (1 - std::cos(std::numbers::pi * edge)) / 2 : 1;
+}
+
+double skirt(double bins) {
+  const double amplitude =
+      1 / (std::max(0.875 * std::numbers::pi * bins, 1.0) * std::max(bins * bins / 16 - 1, 1.0));
+  return amplitude * amplitude;
+}
+
+double Track::leak(Interval<double> times, double slack) const {
+  const double distance = std::max(closest(times) - slack, 0.0);
+  // A track that moves far is near for only part of the time.
+  const double near_bins = std::max(distance, 1 / kTaperEfficiency);
+  return skirt(distance) * near_bins / std::max(std::abs(sweep) * times.size() - slack, near_bins);
+}
+
+}  // namespace iqgrep
