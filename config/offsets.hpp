@@ -12,6 +12,16 @@ struct TypedOffset {
   double cycles = 0;  ///< Per sample.
 
   bool operator==(const TypedOffset&) const = default;
+  /// True only if it holds for every recording.
+  bool operator<(const TypedOffset& other) const {
+    return hertz <= other.hertz && ppm <= other.ppm && cycles <= other.cycles && *this != other;
+  }
+  TypedOffset operator+(const TypedOffset& other) const {
+    return {hertz + other.hertz, ppm + other.ppm, cycles + other.cycles};
+  }
+  TypedOffset operator-(const TypedOffset& other) const {
+    return {hertz - other.hertz, ppm - other.ppm, cycles - other.cycles};
+  }
 };
 
 struct OffsetRange {
