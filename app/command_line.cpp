@@ -1,8 +1,10 @@
 #include "app/command_line.hpp"
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <sstream>
 
+#include "app/input/channel_files.hpp"
 #include "config/options.hpp"
 #include "config/text.hpp"
 #include "config/yaml.hpp"
@@ -10,21 +12,32 @@
 namespace iqgrep {
 namespace {
 
-int parse_int(const Given& given, int least, int most) {
-  return static_cast<int>(parse_count(given.text, least, most));
-}
-
 constexpr Option<BenchSettings> kBench[] = {
-    {"samples", "N", "The length of the generated stream. Default: 48M",
+    {"samples", "N",
+     "The length of the generated stream. Default: 48M; 300 FFTs for carriers; 4Mi with channels",
      [](BenchSettings& bench, const Given& given) { bench.samples = parse_count(given.text, 1); }},
-    {"rows", "N", "The number of templates. Default: 8",
-     [](BenchSettings& bench, const Given& given) { bench.rows = parse_int(given, 1, kMaxRows); }},
+    {"rows", "N", "The number of templates, or of drifts. Default: 8 templates, 16 drifts",
+     [](BenchSettings& bench, const Given& given) { bench.rows = parse_int(given.text, 1, kMaxRows); }},
     {"length", "SAMPLES", "The length of each template. Default: 1024",
      [](BenchSettings& bench, const Given& given) {
-       bench.length = parse_int(given, 2, kMaxTemplateLength);
+       bench.length = parse_int(given.text, 2, kMaxTemplateLength);
      }},
+    {"carrier", "SIZE", "Look for carriers in place of templates, with FFTs of this size",
+     [](BenchSettings& bench, const Given& given) {
+       bench.carrier = parse_int(given.text, kMinCarrierSize, kMaxCarrierSize);
+     }},
+    {"integrate", "M", "The FFTs in a carrier's dwell. Default: all",
+     [](BenchSettings& bench, const Given& given) {
+       bench.integrate = parse_int(given.text, 1, kMaxRepeats);
+     }},
+    {"channels", "N", "The number of channels. Default: 1, or 8 with --beams",
+     [](BenchSettings& bench, const Given& given) {
+       bench.channels = parse_int(given.text, 1, kMaxChannels);
+     }},
+    {"beams", "N", "Form this many beams, from a line of antennas half a wavelength apart",
+     [](BenchSettings& bench, const Given& given) { bench.beams = parse_int(given.text, 1, kMaxBeams); }},
     {"runs", "N", "The number of timed runs. Default: 15",
-     [](BenchSettings& bench, const Given& given) { bench.runs = parse_int(given, 1, 1'000'000); }},
+     [](BenchSettings& bench, const Given& given) { bench.runs = parse_int(given.text, 1, 1'000'000); }},
     {"json", "", "Print the figures as one JSON object",
      [](BenchSettings& bench, const Given& given) { bench.json = parse_switch(given.text); }},
 };
@@ -50,16 +63,39 @@ void declare(CLI::App& command, const std::string& heading, Options<Target> opti
   }
 }
 
-/// Lays what was typed over `target`. A list is replaced, and of a repeated option the last counts.
+/// The targets that a value fits. If it fits none, it goes to all, so that it is used or refused.
 template <class Target>
-void apply(const CLI::App& command, Options<Target> options, Target& target) {
+std::vector<Target*> recipients(const Option<Target>& option, std::string_view text,
+                                std::span<Target> targets) {
+  const auto fits = [&](const Target& target) { return !option.fits || option.fits(target, text); };
+  const bool fits_none = std::ranges::none_of(targets, fits);
+  std::vector<Target*> chosen;
+  for (Target& target : targets) {
+    if (fits_none || fits(target)) chosen.push_back(&target);
+  }
+  return chosen;
+}
+
+/// Lays what was typed over `targets`. A list is replaced, and of a repeated option the last counts.
+template <class Target>
+void apply(const CLI::App& command, Options<Target> options, std::span<Target> targets) {
   for (const Option<Target>& option : options) {
-    const std::vector<std::string>& texts = command.get_option(long_name(option))->results();
-    if (option.clear && !texts.empty()) option.clear(target);
-    for (const std::string& text : texts) {
-      parse_named(long_name(option), text, [&](std::string_view value) { option.set(target, {value}); });
+    const std::string name = long_name(option);
+    const std::vector<std::string>& texts = command.get_option(name)->results();
+    if (texts.empty()) continue;
+    const auto choose = [&](std::string_view text) { return recipients(option, text, targets); };
+    for (Target* target : parse_named(name, texts.back(), choose)) {
+      if (option.clear) option.clear(*target);
+      for (const std::string& text : texts) {
+        parse_named(name, text, [&](std::string_view value) { option.set(*target, {value, {}, name}); });
+      }
     }
   }
+}
+
+template <class Target>
+void apply(const CLI::App& command, Options<Target> options, Target& target) {
+  apply(command, options, std::span<Target>(&target, 1));
 }
 
 Settings scan_settings(const CLI::App& scan) {
@@ -68,9 +104,11 @@ Settings scan_settings(const CLI::App& scan) {
       configuration->empty() ? Settings{} : load_configuration(configuration->results().front());
   if (settings.searches.empty()) settings.searches.emplace_back();
   apply(scan, input_options(), settings.input);
-  for (SearchSettings& search : settings.searches) apply(scan, search_options(), search);
+  apply(scan, beam_options(), settings.beams);
+  apply(scan, search_options(), std::span(settings.searches));
   apply(scan, output_options(), settings.output);
   apply(scan, engine_options(), settings.engine);
+  if (settings.beams.wanted() && implies_channel_files(settings.input)) settings.input.channel_files = true;
   return completed(std::move(settings));
 }
 
@@ -78,6 +116,7 @@ BenchSettings bench_settings(const CLI::App& bench) {
   BenchSettings settings;
   apply<BenchSettings>(bench, kBench, settings);
   apply(bench, engine_options(), settings.engine);
+  if (settings.integrate && !settings.carrier) fail("--integrate needs --carrier, such as --carrier 32768");
   return settings;
 }
 
@@ -88,15 +127,20 @@ Command parse_command_line(int argc, const char* const* argv) {
   app.set_version_flag("--version", "iqgrep " IQGREP_VERSION);
   app.require_subcommand(0, 1);
 
-  CLI::App& scan = *app.add_subcommand("scan", "Search recordings for templates, and print each hit as JSON");
+  CLI::App& scan =
+      *app.add_subcommand("scan", "Search recordings for templates or carriers, and print each hit as JSON");
   scan.add_option("-c,--config")
       ->description("Read settings from this file; options override it")
       ->type_name("FILE.yaml");
   declare(scan, "Input", input_options());
+  declare(scan, "Beams", beam_options());
   declare(scan, "Search", search_options());
   declare(scan, "Output", output_options());
   scan.footer(
-      "Example: iqgrep scan capture.cu8 --rate 1.6M -t sync.cf32 --offsets 40k\n"
+      "Examples:\n"
+      "  iqgrep scan capture.cu8 --rate 1.6M -t sync.cf32 --offsets 40k\n"
+      "  iqgrep scan ch?.cu8 --rate 2.4M --center 868M --array circle:12cm -t sync.cf32\n"
+      "  iqgrep scan pass.wav --carrier 32768 --drifts 200 --integrate 8\n"
       "Exit status: 0 found, 1 nothing found, 2 trouble.");
 
   CLI::App& bench = *app.add_subcommand("bench", "Time the search on generated samples");

@@ -5,11 +5,19 @@
 
 #include <algorithm>
 
+#include "config/text.hpp"
+
 namespace iqgrep {
 namespace {
 
-std::string counted(std::int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+std::string near_miss_text(const Hit& miss) {
+  std::string text = fmt::format("{} at sample {} of {}, offset {:.1f} Hz", miss.waveform, miss.sample,
+                                 miss.recording, miss.offset_hz);
+  if (miss.drift_hz_per_s) text += fmt::format(", drift {:.4g} Hz/s", *miss.drift_hz_per_s);
+  if (miss.aim.channel) text += fmt::format(", channel {}", *miss.aim.channel);
+  if (miss.aim.beam) text += fmt::format(", beam {}", *miss.aim.beam);
+  if (miss.aim.azimuth_deg) text += fmt::format(", azimuth {:.1f} degrees", *miss.aim.azimuth_deg);
+  return text + fmt::format(": score {:.4g}, threshold {:.4g}", miss.score, miss.threshold);
 }
 
 }  // namespace
@@ -21,11 +29,13 @@ void log_stages(const StageTimes& stages) {
 Summary::Summary(const std::vector<SearchSettings>& searches)
     : searches_(searches), outcomes_(searches.size()) {}
 
-void Summary::add_scanner(const Scanner& scanner) {
+void Summary::add_scanner(const Scanner& scanner, const Receiver& receiver) {
+  channels_ = std::max(channels_, receiver.channels);
+  if (receiver.beams) beams_ = std::max(beams_, scanner.beams());
   hardware_ = scanner.hardware();
   std::int64_t rows = 0;
   for (int search = 0; search < std::ssize(searches_); ++search) {
-    for (int waveform = 0; waveform < std::ssize(searches_[search].templates); ++waveform) {
+    for (int waveform = 0; waveform < searches_[search].waveforms(); ++waveform) {
       const TemplateSummary summary = scanner.summary(search, waveform);
       rows += std::ssize(summary.rows);
       methods_.insert(name_of(summary.method));
@@ -45,16 +55,14 @@ void Summary::add_near_miss(int search, const Hit& miss) {
   const double closeness = miss.score / miss.threshold;
   if (closeness <= outcome.miss_closeness) return;
   outcome.miss_closeness = closeness;
-  outcome.miss =
-      fmt::format("{} at sample {} of {}, offset {:.1f} Hz: score {:.4g}, threshold {:.4g}", miss.waveform,
-                  miss.sample, miss.recording, miss.offset_hz, miss.score, miss.threshold);
+  outcome.miss = near_miss_text(miss);
 }
 
-void Summary::add_recording(const Report& report, std::optional<double> rate_hz) {
+void Summary::add_recording(const Report& report, const Recording& recording) {
   ++recordings_;
   samples_ += report.samples;
-  if (!rate_hz) duration_s_.reset();
-  if (duration_s_) *duration_s_ += static_cast<double>(report.samples) / *rate_hz;
+  if (!recording.rate_hz) duration_s_.reset();
+  if (duration_s_) *duration_s_ += static_cast<double>(report.samples) / *recording.rate_hz;
   for (const auto& [stage, seconds] : report.stages) add_time(stages_, stage, seconds);
 }
 
@@ -62,15 +70,25 @@ bool Summary::found_any() const {
   return std::ranges::any_of(outcomes_, [](const Outcome& outcome) { return !outcome.found.empty(); });
 }
 
+/// Such as "2 templates and carriers in 40 rows x 12 beams from 5 channels".
+std::string Summary::sought() const {
+  std::int64_t templates = 0;
+  for (const SearchSettings& search : searches_) templates += std::ssize(search.templates);
+  std::vector<std::string> kinds;
+  if (templates > 0) kinds.push_back(counted(templates, "template"));
+  if (std::ranges::any_of(searches_, [](const SearchSettings& search) { return search.carrier.has_value(); }))
+    kinds.emplace_back("carriers");
+  std::string text = fmt::format("{} in {}", fmt::join(kinds, " and "), counted(rows_, "row"));
+  if (beams_ > 0) return fmt::format("{} x {} from {} channels", text, counted(beams_, "beam"), channels_);
+  return channels_ > 1 ? fmt::format("{} x {} channels", text, channels_) : text;
+}
+
 void Summary::log() const {
   log_stages(stages_);
 
-  std::int64_t templates = 0;
-  for (const SearchSettings& search : searches_) templates += std::ssize(search.templates);
-  spdlog::info("searched {}{} of {} for {} in {} ({}; method {}) in {:.2f} s", counted(samples_, "sample"),
+  spdlog::info("searched {}{} of {} for {} ({}; method {}) in {:.2f} s", counted(samples_, "sample"),
                duration_s_ ? fmt::format(" ({:.6g} s)", *duration_s_) : "", counted(recordings_, "recording"),
-               counted(templates, "template"), counted(rows_, "row"), hardware_, fmt::join(methods_, " and "),
-               stopwatch_.seconds());
+               sought(), hardware_, fmt::join(methods_, " and "), stopwatch_.seconds());
   for (std::size_t search = 0; search < searches_.size(); ++search)
     log_outcome(searches_[search], outcomes_[search]);
 }
@@ -78,12 +96,15 @@ void Summary::log() const {
 void Summary::log_outcome(const SearchSettings& search, const Outcome& outcome) const {
   const std::string prefix = searches_.size() > 1 ? search.name + ": " : "";
   for (const auto& [waveform, found] : outcome.found) {
-    spdlog::info("{}{}: {}, best score {:.4g}", prefix, search.templates[waveform].name,
+    spdlog::info("{}{}: {}, best score {:.4g}", prefix, search.waveform_name(waveform),
                  counted(found.hits, "hit"), found.best_score);
   }
   if (outcome.found.empty()) {
-    spdlog::info("{}nothing found{}{}", prefix, outcome.miss.empty() ? "" : "; the best near miss is ",
-                 outcome.miss);
+    // Templates and carriers may share a name, and then only one half has found nothing.
+    const bool is_half = std::ranges::count(searches_, search.name, &SearchSettings::name) > 1;
+    const char* half = search.carrier ? " among carriers" : " among templates";
+    spdlog::info("{}nothing found{}{}{}", prefix, is_half ? half : "",
+                 outcome.miss.empty() ? "" : "; the best near miss is ", outcome.miss);
   }
 }
 

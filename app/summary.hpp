@@ -21,10 +21,10 @@ class Summary {
   /// Borrows `searches`.
   explicit Summary(const std::vector<SearchSettings>& searches);
 
-  void add_scanner(const Scanner& scanner);
+  void add_scanner(const Scanner& scanner, const Receiver& receiver);
   void add_hit(const Detection& detection);
   void add_near_miss(int search, const Hit& miss);
-  void add_recording(const Report& report, std::optional<double> rate_hz);
+  void add_recording(const Report& report, const Recording& recording);
 
   [[nodiscard]] int recordings() const { return recordings_; }
   [[nodiscard]] bool found_any() const;
@@ -42,6 +42,7 @@ class Summary {
     std::string miss;
   };
 
+  [[nodiscard]] std::string sought() const;
   void log_outcome(const SearchSettings& search, const Outcome& outcome) const;
 
   const std::vector<SearchSettings>& searches_;
@@ -51,6 +52,8 @@ class Summary {
   std::int64_t samples_ = 0;
   std::optional<double> duration_s_ = 0;  ///< Nothing once a recording had no rate.
   std::int64_t rows_ = 0;                 ///< Of the largest bank.
+  int channels_ = 1;                      ///< The most in a recording.
+  int beams_ = 0;                         ///< The most formed.
   std::string hardware_;
   std::set<std::string_view> methods_;
   std::vector<StageTime> stages_;

@@ -1,6 +1,7 @@
 #include "config/options.hpp"
 
 #include "config/datatype.hpp"
+#include "config/range.hpp"
 #include "config/text.hpp"
 
 namespace iqgrep {
@@ -31,12 +32,6 @@ Shard parse_shard(std::string_view text) {
     if (shard.index < shard.count) return shard;
   }
   fail("expected I/N with I from 0 to N - 1, such as 0/4");
-}
-
-double parse_threshold(std::string_view text) {
-  const double score = parse_number(text);
-  if (score <= 0 || score > 1) fail("expected a score above 0 and at most 1, such as 0.45");
-  return score;
 }
 
 Duration above_zero(Duration duration) {
@@ -89,6 +84,14 @@ void set_choice(Enum& choice, const Given& given, const std::vector<std::string_
   choice = static_cast<Enum>(parse_choice(given.text, names));
 }
 
+// A search that names nothing yet may become either kind.
+bool takes_templates(const SearchSettings& search, std::string_view /*text*/ = {}) {
+  return !search.templates.empty() || !search.carrier;
+}
+bool takes_carriers(const SearchSettings& search, std::string_view /*text*/ = {}) {
+  return search.carrier || search.templates.empty();
+}
+
 constexpr Option<InputSettings> kInput[] = {
     {.name = "recording",
      .value = "FILE",
@@ -103,6 +106,12 @@ constexpr Option<InputSettings> kInput[] = {
      [](InputSettings& input, const Given& given) { input.read.rate_hz = parse_rate(given.text); }},
     {"center", "HZ", "The centre frequency, such as 433.92M",
      [](InputSettings& input, const Given& given) { input.read.center_hz = parse_hertz(given.text); }},
+    {"channels", "N", "The number of channels, interleaved sample by sample",
+     [](InputSettings& input, const Given& given) {
+       input.read.channels = parse_int(given.text, 1, kMaxChannels);
+     }},
+    {"channel-files", "", "The recordings are the channels of one recording, in the order given",
+     [](InputSettings& input, const Given& given) { input.channel_files = parse_switch(given.text); }},
     {"header-bytes", "BYTES", "Bytes to skip before the first sample",
      [](InputSettings& input, const Given& given) { input.read.header_bytes = parse_bytes(given.text, 0); }},
     {"start", "LENGTH", "Search from here on: samples, or a time such as 1.5s",
@@ -115,6 +124,38 @@ constexpr Option<InputSettings> kInput[] = {
      [](InputSettings& input, const Given& given) { input.shard = parse_shard(given.text); }},
 };
 
+// Each of the rivals clears the other, so that an option overrides a file.
+constexpr Option<BeamSettings> kBeams[] = {
+    {.name = "array",
+     .value = "SHAPE",
+     .help = "Form beams from antennas at line:SPACING, circle:RADIUS or X:Y,X:Y,... in metres",
+     .set =
+         [](BeamSettings& beams, const Given& given) {
+           beams.array = parse_antennas(given.text);
+           beams.weights.reset();
+         },
+     .pairs = true},
+    {.name = "weights",
+     .value = "FILE",
+     .help = "Form beams with these weights instead: [beams, channels] as .npy, or raw such as .cf32",
+     .set =
+         [](BeamSettings& beams, const Given& given) {
+           beams.weights = parse_path(given);
+           if (beams.weights == kStandardInput)
+             fail("expected a file, as standard input is for the recording");
+           if (std::exchange(beams.array, {})) beams.azimuths.reset();
+         },
+     .rival = "array"},
+    {"azimuths", "RANGE", "Where the array's beams point: LOW:HIGH[:STEP] in degrees clockwise from north",
+     [](BeamSettings& beams, const Given& given) { beams.azimuths = parse_azimuths(given.text); }},
+    {.name = "corrections",
+     .value = "LIST",
+     .help = "What each channel is multiplied by before beams are formed: GAIN_DB:PHASE_DEG,...",
+     .set = [](BeamSettings& beams,
+               const Given& given) { beams.corrections = parse_corrections(given.text); },
+     .pairs = true},
+};
+
 constexpr Option<SearchSettings> kSearch[] = {
     {.name = "template",
      .value = "FILE",
@@ -123,20 +164,45 @@ constexpr Option<SearchSettings> kSearch[] = {
                const Given& given) { search.templates.push_back(parse_template(given)); },
      .clear = [](SearchSettings& search) { search.templates.clear(); },
      .list_key = "templates",
-     .letter = "t"},
+     .letter = "t",
+     .fits = takes_templates},
+    {.name = "carrier",
+     .value = "SIZE",
+     .help = "Look for drifting carriers, with FFTs of this size, such as 32768 or 32Ki",
+     .set =
+         [](SearchSettings& search, const Given& given) {
+           search.carrier = parse_int(given.text, kMinCarrierSize, kMaxCarrierSize);
+         },
+     .fits = takes_carriers},
+    {.name = "drifts",
+     .value = "RANGE",
+     .help = "A carrier's drifts in Hz/s: LOW:HIGH[:STEP], 200 or -50+-10. Default: 0",
+     .set =
+         [](SearchSettings& search, const Given& given) {
+           search.drifts = parse_range<Span>(given.text, parse_drift, "-200:200:25");
+         },
+     .fits = takes_carriers},
     {"name", "TEXT", "The search's name in the output",
      [](SearchSettings& search, const Given& given) { search.name = parse_name(given.text); }},
-    {"offsets", "RANGE",
-     "Frequency offsets: LOW:HIGH[:STEP], 5k, 20ppm, -108k+-2k or all. Default: 25ppm if known, else 0",
-     [](SearchSettings& search, const Given& given) { search.offsets = parse_offsets(given.text); }},
-    {"period", "LENGTH", "The spacing of the repeats that --integrate averages, such as 1ms",
-     [](SearchSettings& search, const Given& given) {
-       search.period = above_zero(parse_duration(given.text));
-     }},
-    {"integrate", "M", "Average the scores of M repeats",
-     [](SearchSettings& search, const Given& given) {
-       search.integrate = static_cast<int>(parse_count(given.text, 1, kMaxRepeats));
-     }},
+    {.name = "offsets",
+     .value = "RANGE",
+     .help = "Frequency offsets: LOW:HIGH[:STEP], 5k, 20ppm, -108k+-2k or all. Default: 25ppm if known, else "
+             "0; all for carriers",
+     .set = [](SearchSettings& search, const Given& given) { search.offsets = parse_offsets(given.text); },
+     .fits = [](const SearchSettings& search,
+                std::string_view text) { return takes_templates(search) || !parse_offsets(text).step; }},
+    {.name = "period",
+     .value = "LENGTH",
+     .help = "The spacing of the repeats that --integrate averages, such as 1ms",
+     .set = [](SearchSettings& search,
+               const Given& given) { search.period = above_zero(parse_duration(given.text)); },
+     .fits = takes_templates},
+    {.name = "integrate",
+     .value = "M",
+     .help = "Average the scores of M repeats, or a carrier's power over M FFTs",
+     .set = [](SearchSettings& search,
+               const Given& given) { search.integrate = parse_int(given.text, 1, kMaxRepeats); },
+     .fits = [](const SearchSettings& search, std::string_view) { return search.carrier || search.period; }},
     {.name = "false-alarms",
      .value = "N/h",
      .help = "False alarms to allow per s, min, h or day of recording. Default: one per 1e10 samples",
@@ -147,12 +213,23 @@ constexpr Option<SearchSettings> kSearch[] = {
          }},
     {.name = "threshold",
      .value = "SCORE",
-     .help = "A fixed threshold, above 0 and at most 1, in place of the automatic one",
+     .help = "A fixed threshold: above 0 and at most 1 for templates, above 1 for carriers",
+     .set =
+         [](SearchSettings& search, const Given& given) {
+           search.threshold = parse_number(given.text);
+           search.threshold_given = fmt::format("{} is '{}'", given.name, given.text);
+         },
+     .rival = "false-alarms",
+     .fits =
+         [](const SearchSettings& search, std::string_view text) {
+           return parse_number(text) > 1 ? takes_carriers(search) : takes_templates(search);
+         }},
+    {.name = "guard",
+     .value = "LENGTH",
+     .help = "A hit hides weaker hits of its template within this distance",
      .set = [](SearchSettings& search,
-               const Given& given) { search.threshold = parse_threshold(given.text); },
-     .rival = "false-alarms"},
-    {"guard", "LENGTH", "A hit hides weaker hits of its template within this distance",
-     [](SearchSettings& search, const Given& given) { search.guard = parse_whole_duration(given.text); }},
+               const Given& given) { search.guard = parse_whole_duration(given.text); },
+     .fits = takes_templates},
     {"keep-dc", "", "Do not remove the recording's DC",
      [](SearchSettings& search, const Given& given) { search.keep_dc = parse_switch(given.text); }},
 };
@@ -186,9 +263,7 @@ constexpr Option<Engine> kEngine[] = {
     {"block-size", "SAMPLES", "New samples per block; raised to what the search needs",
      [](Engine& engine, const Given& given) { engine.block_size = parse_count(given.text, 1); }},
     {"threads", "N", "CPU threads. Default: one per core",
-     [](Engine& engine, const Given& given) {
-       engine.threads = static_cast<int>(parse_count(given.text, 1, kMaxThreads));
-     }},
+     [](Engine& engine, const Given& given) { engine.threads = parse_int(given.text, 1, kMaxThreads); }},
     {"memory-limit", "BYTES", "The most memory for blocks and the bank, such as 1GiB",
      [](Engine& engine, const Given& given) { engine.memory_limit = parse_bytes(given.text, 1); }},
 };
@@ -196,6 +271,7 @@ constexpr Option<Engine> kEngine[] = {
 }  // namespace
 
 Options<InputSettings> input_options() { return kInput; }
+Options<BeamSettings> beam_options() { return kBeams; }
 Options<SearchSettings> search_options() { return kSearch; }
 Options<OutputSettings> output_options() { return kOutput; }
 Options<Engine> engine_options() { return kEngine; }

@@ -10,7 +10,8 @@ namespace iqgrep {
 /// One value of an option.
 struct Given {
   std::string_view text;
-  Path folder;  ///< Relative paths start here.
+  Path folder;            ///< Relative paths start here.
+  std::string_view name;  ///< As a message calls the option, with any file and line.
 };
 
 /// The one definition of an option, for the command line, --help and YAML.
@@ -24,13 +25,17 @@ struct Option {
   std::string_view list_key;                     ///< A list's YAML key.
   std::string_view letter;                       ///< The short option.
   std::string_view rival;                        ///< An option that cannot be given beside this one.
+  /// Whether the command line's value suits this one of several targets. Null if it suits all.
+  bool (*fits)(const Target&, std::string_view text) = nullptr;
   bool positional = false;
+  bool pairs = false;  ///< YAML may write `A:B,C:D` as a list, of "A:B" or of [A, B].
 };
 
 template <class Target>
 using Options = std::span<const Option<Target>>;
 
 Options<InputSettings> input_options();
+Options<BeamSettings> beam_options();
 Options<SearchSettings> search_options();
 Options<OutputSettings> output_options();
 Options<Engine> engine_options();

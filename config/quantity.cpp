@@ -26,6 +26,8 @@ constexpr Scale kTimes[] = {{"ns", 1e-9L}, {"us", 1e-6L},  {"\u00b5s", 1e-6L}, {
                             {"ms", 1e-3L}, {"s", 1},       {"sec", 1},         {"second", 1},
                             {"min", 60},   {"minute", 60}, {"h", 3600},        {"hour", 3600},
                             {"d", 86400},  {"day", 86400}};
+constexpr Scale kDistances[] = {{"", 1}, {"m", 1}, {"cm", 1e-2L}, {"mm", 1e-3L}};
+constexpr Scale kUnscaled[] = {{"", 1}};
 
 struct Typed {
   long double number = 0;
@@ -93,6 +95,30 @@ double parse_rate(std::string_view text) {
     fail("expected a sample rate above 0, such as 2.4M, 2.4e6 or 2400 kS/s (mega is a capital M)");
   }
   return *rate;
+}
+
+double parse_drift(std::string_view text) {
+  const auto drift = scaled(text, kPrefixes, {"", "hz/s", "hz/sec"});
+  if (!drift) fail("expected a drift in Hz/s, such as 200 or 2 kHz/s");
+  return *drift;
+}
+
+double parse_metres(std::string_view text) {
+  const auto metres = scaled(text, kDistances, {""});
+  if (!metres) fail("expected metres, such as 0.13, 13cm or 130mm");
+  return *metres;
+}
+
+double parse_degrees(std::string_view text) {
+  const auto degrees = scaled(text, kUnscaled, {"", "deg", "\u00b0"});
+  if (!degrees) fail("expected degrees, such as -60 or 22.5");
+  return *degrees;
+}
+
+double parse_decibels(std::string_view text) {
+  const auto decibels = scaled(text, kUnscaled, {"", "db"});
+  if (!decibels) fail("expected decibels, such as -1.5");
+  return *decibels;
 }
 
 std::int64_t parse_count(std::string_view text, std::int64_t least, std::int64_t most) {

@@ -29,8 +29,19 @@ double parse_number(std::string_view text);
 double parse_hertz(std::string_view text);
 /// `2.4M`, `2.4e6`, `2.4 MHz`, `2400 kS/s`, `2.4Msps`; above 0.
 double parse_rate(std::string_view text);
+/// `-200`, `2 kHz/s`.
+double parse_drift(std::string_view text);
+/// `0.13`, `13cm`, `130 mm`.
+double parse_metres(std::string_view text);
+/// `-60`, `45 deg`.
+double parse_degrees(std::string_view text);
+/// `-1.5`, `3 dB`.
+double parse_decibels(std::string_view text);
 /// `48M`, `64Ki`; a whole number from `least` to `most`.
 std::int64_t parse_count(std::string_view text, std::int64_t least, std::int64_t most = kLargestCount);
+inline int parse_int(std::string_view text, int least, int most) {
+  return static_cast<int>(parse_count(text, least, most));
+}
 /// `44`, `500MB`, `1GiB`.
 std::int64_t parse_bytes(std::string_view text, std::int64_t least);
 /// `4000.5`, `1M` and `16 samples` in samples; `1ms` and `2 min` in seconds. Not negative.

@@ -54,20 +54,54 @@ Span resolve_offsets(const OffsetRange& range, Tuning tuning) {
   return offsets;
 }
 
+Span resolve_drifts(const Span& hertz_per_second, int size, double rate_hz) {
+  const double unit = rate_hz * rate_hz;
+  const double fastest = std::max(-hertz_per_second.low, hertz_per_second.high);
+  if (fastest / unit * size > kNyquist) {
+    fail(
+        "--drifts reaches {:.10g} Hz/s, which sweeps more than half the band in one FFT of {} points; the "
+        "limit is {:.10g} Hz/s, so narrow --drifts or give a smaller --carrier",
+        fastest, size, kNyquist * unit / size);
+  }
+  Span drifts{hertz_per_second.low / unit, hertz_per_second.high / unit};
+  if (hertz_per_second.step) drifts.step = *hertz_per_second.step / unit;
+  return drifts;
+}
+
+CarrierSearch resolve_carriers(const SearchSettings& settings, Tuning tuning, SampleFormat format) {
+  const double rate_hz = needed_rate(tuning.rate_hz, "--carrier");
+  // Real samples have a mirror of each carrier below 0 Hz.
+  const Span band{format.is_complex ? -kNyquist : 0, kNyquist};
+  return {.size = *settings.carrier,
+          .blocks = settings.integrate.value_or(1),
+          .drifts = resolve_drifts(settings.drifts.value_or(Span{}), *settings.carrier, rate_hz),
+          .offsets = settings.offsets ? resolve_offsets(*settings.offsets, tuning) : band};
+}
+
+void require_one_each(std::string_view option, std::int64_t count, std::string_view noun, int channels) {
+  if (count == 0 || count == channels) return;
+  fail("{} lists {}, but the recording has {}; list one for each channel, or check --channels", option,
+       counted(count, noun), counted(channels, "channel"));
+}
+
 }  // namespace
 
 std::int64_t whole_samples(Duration duration, std::optional<double> rate_hz, std::string_view option) {
   return std::llround(std::min(samples_of(duration, rate_hz, option), static_cast<double>(kLargestCount)));
 }
 
-Search resolve_search(const SearchSettings& settings, std::vector<Template> templates, Tuning tuning) {
-  Search search{
-      .name = settings.name,
-      .templates = std::move(templates),
-      .offsets = settings.offsets ? resolve_offsets(*settings.offsets, tuning) : default_offsets(tuning),
-      .refine_offset = tuning.rate_hz.has_value(),
-      .threshold = settings.threshold,
-      .keep_dc = settings.keep_dc};
+Search resolve_search(const SearchSettings& settings, std::vector<Template> templates, Tuning tuning,
+                      SampleFormat format) {
+  Search search{.name = settings.name,
+                .templates = std::move(templates),
+                .refine_offset = tuning.rate_hz.has_value(),
+                .threshold = settings.threshold,
+                .keep_dc = settings.keep_dc};
+  if (settings.carrier) {
+    search.carrier = resolve_carriers(settings, tuning, format);
+  } else {
+    search.offsets = settings.offsets ? resolve_offsets(*settings.offsets, tuning) : default_offsets(tuning);
+  }
   if (settings.period && settings.integrate) {
     search.integration = {samples_of(*settings.period, tuning.rate_hz, "--period"), *settings.integrate};
   }
@@ -77,6 +111,27 @@ Search resolve_search(const SearchSettings& settings, std::vector<Template> temp
   }
   if (settings.guard) search.guard = whole_samples(*settings.guard, tuning.rate_hz, "--guard");
   return search;
+}
+
+Beamforming resolve_beams(const BeamSettings& settings, int channels, Tuning tuning) {
+  if (channels == 1) {
+    fail("{} needs several channels, but the recording has one; give --channels N, or one file per channel",
+         settings.array ? "--array" : "--weights");
+  }
+  require_one_each("--corrections", std::ssize(settings.corrections), "correction", channels);
+  Beamforming beams{.azimuths = settings.azimuths, .corrections = settings.corrections};
+  if (!settings.array) return beams;
+
+  require_one_each("--array", std::ssize(settings.array->listed_m), "position", channels);
+  if (tuning.center_hz.value_or(0) <= 0) {
+    fail(
+        "--array needs the centre frequency for the wavelength, but it is {}; give the one that the antennas "
+        "received, such as --center 433.92M",
+        hertz_text(tuning.center_hz));
+  }
+  beams.positions = settings.array->positions(channels, *tuning.center_hz);
+  beams.rate_over_center = tuning.rate_hz.value_or(0) / *tuning.center_hz;
+  return beams;
 }
 
 }  // namespace iqgrep

@@ -21,7 +21,11 @@ struct Tuning {
 /// The nearest whole number of samples. `option` is named if it needs a rate and there is none.
 std::int64_t whole_samples(Duration duration, std::optional<double> rate_hz, std::string_view option);
 
-/// The search for one recording, with the samples of the templates that `settings` lists.
-Search resolve_search(const SearchSettings& settings, std::vector<Template> templates, Tuning tuning);
+/// A completed search for one recording, with the samples of the templates that `settings` lists.
+Search resolve_search(const SearchSettings& settings, std::vector<Template> templates, Tuning tuning,
+                      SampleFormat format = {});
+
+/// The beams for one recording, all but the weights, which lie in a file.
+Beamforming resolve_beams(const BeamSettings& settings, int channels, Tuning tuning);
 
 }  // namespace iqgrep

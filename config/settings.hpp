@@ -4,8 +4,10 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "config/antennas.hpp"
 #include "config/offsets.hpp"
 #include "config/quantity.hpp"
 #include "dsp/scanner.hpp"
@@ -26,6 +28,7 @@ struct ReadSettings {
   std::optional<SampleFormat> format;
   std::optional<double> rate_hz;
   std::optional<double> center_hz;
+  std::optional<int> channels;
   std::optional<std::int64_t> header_bytes;
   Duration start;
   std::optional<Duration> count;
@@ -34,7 +37,18 @@ struct ReadSettings {
 struct InputSettings {
   std::vector<Path> paths;
   ReadSettings read;
+  bool channel_files = false;
   std::optional<Shard> shard;
+};
+
+struct BeamSettings {
+  std::string origin;  ///< As in SearchSettings.
+  std::optional<Antennas> array;
+  std::optional<Span> azimuths;
+  std::optional<Path> weights;
+  std::vector<std::complex<double>> corrections;
+
+  [[nodiscard]] bool wanted() const { return array || weights; }
 };
 
 struct TemplateSettings {
@@ -48,13 +62,22 @@ struct SearchSettings {
   std::string origin;  ///< Such as "site.yaml:12: ", to begin a message; empty for the command line.
   std::string name;
   std::vector<TemplateSettings> templates;
+  std::optional<int> carrier;
+  std::optional<Span> drifts;  ///< In Hz/s.
   std::optional<OffsetRange> offsets;
   std::optional<Duration> period;
   std::optional<int> integrate;
   std::optional<Incidence> false_alarms;
   std::optional<double> threshold;
+  std::string threshold_given;  ///< Where and how, as its range is known only when the search is.
   std::optional<Duration> guard;
   bool keep_dc = false;
+
+  /// What a completed search looks for, as Detection::waveform counts it: each template, or its carriers.
+  [[nodiscard]] int waveforms() const { return carrier ? 1 : static_cast<int>(templates.size()); }
+  [[nodiscard]] std::string_view waveform_name(int waveform) const {
+    return carrier ? std::string_view("carrier") : templates[waveform].name;
+  }
 };
 
 struct OutputSettings {
@@ -65,12 +88,14 @@ struct OutputSettings {
 struct Settings {
   std::optional<Path> configuration;  ///< The file that these came from.
   InputSettings input;
+  BeamSettings beams;
   std::vector<SearchSettings> searches;
   OutputSettings output;
   Engine engine;
 };
 
 /// Checks what no single option can, and gives each search and each of its templates a name of its own.
+/// A search for both templates and carriers becomes two, which share its name.
 Settings completed(Settings settings);
 
 }  // namespace iqgrep

@@ -25,6 +25,14 @@ std::size_t edits_between(std::string_view from, std::string_view to) {
 
 }  // namespace
 
+std::string counted(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string hertz_text(std::optional<double> hertz) {
+  return hertz ? fmt::format("{} Hz", *hertz) : "unknown";
+}
+
 std::string_view trimmed(std::string_view text) {
   constexpr std::string_view kBlanks = " \t\r\n";
   const std::size_t first = text.find_first_not_of(kBlanks);

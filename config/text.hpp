@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -25,6 +27,11 @@ auto parse_named(std::string_view name, std::string_view text, Parse parse) {
     fail("{} is '{}'; {}", name, text, error.what());
   }
 }
+
+/// Such as "1 channel" or "5 channels".
+std::string counted(std::int64_t count, std::string_view noun);
+/// Such as "48000 Hz" or "unknown".
+std::string hertz_text(std::optional<double> hertz);
 
 std::string_view trimmed(std::string_view text);
 std::string lowercase(std::string_view text);

@@ -33,6 +33,18 @@ std::string key_for(std::string_view option_name) {
   return key;
 }
 
+/// Nested lists as one value, with a separator for each level. Anything else is left as it is.
+YAML::Node joined(const YAML::Node& list, std::string_view separators) {
+  if (!list.IsSequence() || separators.empty()) return list;
+  std::vector<std::string> items;
+  for (const YAML::Node& item : list) {
+    const YAML::Node value = joined(item, separators.substr(1));
+    if (!value.IsScalar()) return list;
+    items.push_back(value.Scalar());
+  }
+  return YAML::Node(fmt::format("{}", fmt::join(items, separators.substr(0, 1))));
+}
+
 class Loader {
  public:
   explicit Loader(Path path) : path_(std::move(path)) {}
@@ -43,19 +55,23 @@ class Loader {
 
   [[nodiscard]] Settings load(const YAML::Node& root) const {
     Settings settings{.configuration = path_};
-    const auto load_section = [&](std::size_t section, const YAML::Node&, const YAML::Node& value) {
+    const auto load_section = [&](std::size_t section, const YAML::Node& key, const YAML::Node& value) {
       switch (section) {
         case 0:
           return load_options(value, "input", input_options(), settings.input);
         case 1:
-          return load_searches(value, settings.searches);
+          settings.beams.origin = at(key.Mark());
+          return load_options(value, "beams", beam_options(), settings.beams);
         case 2:
+          return load_searches(value, settings.searches);
+        case 3:
           return load_options(value, "output", output_options(), settings.output);
         default:
           return load_options(value, "engine", engine_options(), settings.engine);
       }
     };
-    for_each_entry(root, "the configuration", {"input", "searches", "output", "engine"}, load_section);
+    for_each_entry(root, "the configuration", {"input", "beams", "searches", "output", "engine"},
+                   load_section);
     return settings;
   }
 
@@ -108,7 +124,9 @@ class Loader {
           fail("{} is {}; expected a value: {}", name, item.IsNull() ? "empty" : "a list or a map",
                option.value.empty() ? "true or false" : option.value);
         }
-        parse_named(name, item.Scalar(), [&](auto text) { option.set(target, {text, path_.parent_path()}); });
+        parse_named(name, item.Scalar(), [&](auto text) {
+          option.set(target, {text, path_.parent_path(), name});
+        });
       };
       if (!option.rival.empty() && map[key_for(option.rival)]) {
         fail("{}{} has both {} and {}; keep one", at(key.Mark()), section, keys[index],
@@ -117,7 +135,7 @@ class Loader {
       if (option.clear && value.IsSequence()) {
         for (const YAML::Node& item : value) set(item, item.Mark());
       } else {
-        set(value, key.Mark());
+        set(option.pairs ? joined(value, ",:") : value, key.Mark());
       }
     };
     for_each_entry(map, section, {keys.begin(), keys.end()}, load_entry);

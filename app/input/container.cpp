@@ -22,4 +22,10 @@ Signature signature_of(std::string_view head) {
                                                                                : Signature::kNone;
 }
 
+std::int64_t read_little_endian(std::string_view bytes, std::size_t at, std::size_t width) {
+  std::uint64_t value = 0;
+  for (std::size_t i = width; i-- > 0;) value = value << 8 | static_cast<unsigned char>(bytes[at + i]);
+  return static_cast<std::int64_t>(value);
+}
+
 }  // namespace iqgrep

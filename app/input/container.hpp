@@ -12,6 +12,14 @@
 
 namespace iqgrep {
 
+/// How one sample is stored: a value of each channel, side by side.
+struct Frame {
+  SampleFormat format;
+  int channels = 1;
+
+  [[nodiscard]] std::int64_t bytes() const { return static_cast<std::int64_t>(format.bytes()) * channels; }
+};
+
 /// Where a file keeps its samples. Their bytes, joined, are its payload.
 struct Payload {
   std::int64_t bytes = 0;
@@ -32,6 +40,7 @@ struct Capture {
 /// What a recording says of itself.
 struct Facts {
   std::optional<SampleFormat> format;
+  int channels = 1;
   std::optional<double> rate_hz;
   std::vector<Capture> captures{Capture{}};  ///< Rising, and the first is at sample 0.
 };
@@ -41,5 +50,8 @@ constexpr std::int64_t kSignatureBytes = 12;
 
 /// Recognises the headers that must not be taken for samples, from a file's first kSignatureBytes.
 Signature signature_of(std::string_view head);
+
+/// A header's unsigned field of `width` bytes.
+std::int64_t read_little_endian(std::string_view bytes, std::size_t at, std::size_t width);
 
 }  // namespace iqgrep

@@ -34,12 +34,12 @@ void refuse_archive(const Path& path) {
 }
 
 Contents open_sigmf(const Path& metadata, const ReadSettings& settings) {
-  Sigmf sigmf = read_sigmf(metadata, settings.format);
+  Sigmf sigmf = read_sigmf(metadata, settings);
   if (settings.header_bytes) sigmf.header_bytes.front() = *settings.header_bytes;
   auto file = std::make_shared<const File>(File::open(sigmf.dataset));
   const auto size = file->size();
   if (!size) fail("{}: SigMF samples must lie in a file; give a pipe as - with --format", file->name());
-  return {sigmf.dataset, file, sigmf.facts, sigmf.payload(*size, sigmf.facts.format.value())};
+  return {sigmf.dataset, file, sigmf.facts, sigmf.payload(*size)};
 }
 
 /// Anything but SigMF: WAV by its signature, and otherwise bare samples.
@@ -93,6 +93,18 @@ Stretch wanted_samples(const ReadSettings& settings, const Recording& recording)
   fail("{}: {}", recording.label, error.what());
 }
 
+/// Spare values are the only sign of a wrong --channels, which would otherwise find nothing in silence.
+void check_channels(const std::string& label, std::int64_t payload_bytes, Frame frame, Stretch wanted) {
+  const std::int64_t value_bytes = Frame{frame.format}.bytes();
+  const std::int64_t length = payload_bytes / frame.bytes();
+  const bool reaches_the_end = wanted.begin < length && length < wanted.end;
+  if (!reaches_the_end || payload_bytes % value_bytes != 0 || payload_bytes % frame.bytes() == 0) return;
+  fail(
+      "{}: its {} {} values do not divide among {} channels; give the right --channels, or --count {} if the "
+      "recording was cut off",
+      label, payload_bytes / value_bytes, datatype_name(frame.format), frame.channels, length - wanted.begin);
+}
+
 }  // namespace
 
 const Capture& Recording::capture_at(std::int64_t sample) const {
@@ -103,6 +115,15 @@ Tuning Recording::tuning() const {
   Tuning tuning{rate_hz};
   for (const Capture& capture : captures) tuning.center_hz = std::max(tuning.center_hz, capture.center_hz);
   return tuning;
+}
+
+const Capture* Recording::first_retune() const {
+  const std::optional<double> center_hz = capture_at(start).center_hz;
+  const Stretch searched{start, start + source->length().value_or(kLargestCount)};
+  const auto found = std::ranges::find_if(captures, [&](const Capture& capture) {
+    return searched.contains(capture.first_sample) && capture.center_hz != center_hz;
+  });
+  return found == captures.end() ? nullptr : &*found;
 }
 
 Recording open_recording(const Path& path, const ReadSettings& settings, int threads, Role role) {
@@ -118,12 +139,14 @@ Recording open_recording(const Path& path, const ReadSettings& settings, int thr
   }
   Recording recording{path,
                       label,
-                      contents.path,
+                      {contents.path},
                       *format,
+                      settings.channels.value_or(contents.facts.channels),
                       settings.rate_hz ? settings.rate_hz : contents.facts.rate_hz,
                       std::move(contents.facts.captures)};
+  const Frame frame{*format, recording.channels};
   if (contents.payload) {
-    const auto length = static_cast<std::int64_t>(contents.payload->bytes / format->bytes());
+    const std::int64_t length = contents.payload->bytes / frame.bytes();
     std::erase_if(recording.captures, [&](const Capture& capture) { return capture.first_sample >= length; });
   }
   if (settings.center_hz) {
@@ -132,9 +155,12 @@ Recording open_recording(const Path& path, const ReadSettings& settings, int thr
 
   const Stretch wanted = wanted_samples(settings, recording);
   recording.start = wanted.begin;
+  if (contents.payload && frame.channels != contents.facts.channels) {
+    check_channels(label, contents.payload->bytes, frame, wanted);
+  }
   recording.source = contents.payload
-                         ? file_source(contents.file, std::move(*contents.payload), *format, wanted, threads)
-                         : pipe_source(contents.file, settings.header_bytes, *format, wanted);
+                         ? file_source(contents.file, std::move(*contents.payload), frame, wanted, threads)
+                         : pipe_source(contents.file, settings.header_bytes, frame, wanted);
   return recording;
 }
 

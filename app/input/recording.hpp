@@ -13,10 +13,11 @@ namespace iqgrep {
 
 /// An open recording: its own facts, with the user's laid over them.
 struct Recording {
-  Path path;          ///< As the user gave it.
-  std::string label;  ///< For messages.
-  Path samples_file;  ///< Another than `path`, if that is SigMF metadata.
+  Path path;                        ///< As the user gave it.
+  std::string label;                ///< For messages.
+  std::vector<Path> samples_files;  ///< Other than `path` for SigMF metadata and for channel files.
   SampleFormat format;
+  int channels = 1;
   std::optional<double> rate_hz;
   std::vector<Capture> captures;  ///< As in Facts.
   std::int64_t start = 0;         ///< The recording's index of the source's first sample.
@@ -25,6 +26,8 @@ struct Recording {
   [[nodiscard]] const Capture& capture_at(std::int64_t sample) const;
   /// Its centre is the highest of the captures', so that a range in ppm covers them all.
   [[nodiscard]] Tuning tuning() const;
+  /// A capture among the samples searched whose centre is not that of the first of them, or null.
+  [[nodiscard]] const Capture* first_retune() const;
 };
 
 /// Templates are files like any other, but their facts are given in other words.

@@ -71,8 +71,9 @@ class Fields {
 
 class MetadataReader {
  public:
-  MetadataReader(Path path, std::optional<SampleFormat> format) : path_(std::move(path)) {
-    sigmf_.facts.format = format;
+  MetadataReader(Path path, const ReadSettings& settings)
+      : path_(std::move(path)), channels_(settings.channels) {
+    sigmf_.facts.format = settings.format;
   }
 
   Sigmf read(const std::string& text) {
@@ -129,10 +130,12 @@ class MetadataReader {
   void read_global(const Fields& global) {
     if (global.flag("core:metadata_only") == true)
       fail("core:metadata_only is true, so there are no samples");
-    if (global.count("core:num_channels", 1) != 1) {
-      global.refuse("core:num_channels", "1, so save each channel as a recording of its own");
-    }
     Facts& facts = sigmf_.facts;
+    const std::int64_t channels = channels_ ? *channels_ : global.count("core:num_channels", 1);
+    if (channels < 1 || channels > kMaxChannels) {
+      global.refuse("core:num_channels", fmt::format("from 1 to the limit of {}", kMaxChannels));
+    }
+    facts.channels = static_cast<int>(channels);
     if (!facts.format) {
       const auto datatype = global.text("core:datatype");
       if (!datatype) fail("global has no core:datatype; add it, or give --format");
@@ -165,6 +168,7 @@ class MetadataReader {
   }
 
   Path path_;
+  std::optional<int> channels_;
   Sigmf sigmf_;
   std::string section_;  ///< The top-level key being parsed.
   int captures_read_ = 0;
@@ -173,7 +177,8 @@ class MetadataReader {
 
 }  // namespace
 
-Payload Sigmf::payload(std::int64_t dataset_size, SampleFormat format) const {
+Payload Sigmf::payload(std::int64_t dataset_size) const {
+  const std::int64_t frame_bytes = Frame{facts.format.value(), facts.channels}.bytes();
   const std::int64_t end = dataset_size - trailing_bytes;
   const std::vector<Capture>& captures = facts.captures;
   std::vector<Stretch> pieces;
@@ -181,7 +186,8 @@ Payload Sigmf::payload(std::int64_t dataset_size, SampleFormat format) const {
     const std::size_t index = pieces.size();
     const std::int64_t begin = position + header_bytes[index];
     const std::int64_t until = index + 1 < captures.size() ? captures[index + 1].first_sample : kLargestCount;
-    position = begin + (until - captures[index].first_sample) * static_cast<std::int64_t>(format.bytes());
+    const std::int64_t samples = std::min(until - captures[index].first_sample, end / frame_bytes + 1);
+    position = begin + samples * frame_bytes;
     pieces.push_back({begin, std::min(position, end)});
   }
   return payload_of(pieces);
@@ -194,14 +200,14 @@ std::optional<Path> sigmf_metadata_of(const Path& path) {
   return {};
 }
 
-Sigmf read_sigmf(const Path& metadata, std::optional<SampleFormat> format) {
+Sigmf read_sigmf(const Path& metadata, const ReadSettings& settings) {
   const File file = File::open(metadata);
   const std::int64_t size = file.size().value_or(0);
   if (size == 0) fail("{}: the file is empty; expected SigMF metadata", file.name());
   if (size > kMaxMetadataBytes) fail("{}: larger than the limit of 256 MiB for SigMF metadata", file.name());
   const std::string text = file.text_at(0, size);
   try {
-    return MetadataReader(metadata, format).read(text);
+    return MetadataReader(metadata, settings).read(text);
   } catch (const Json::exception& error) {
     const std::string_view what = error.what();  // Begins with the library's own "[code] ".
     fail("{}: expected SigMF metadata, which is JSON in UTF-8: {:.300}", file.name(),

@@ -14,13 +14,13 @@ struct Sigmf {
   std::vector<std::int64_t> header_bytes{0};  ///< Before each of the captures in `facts`.
   std::int64_t trailing_bytes = 0;
 
-  [[nodiscard]] Payload payload(std::int64_t dataset_size, SampleFormat format) const;
+  [[nodiscard]] Payload payload(std::int64_t dataset_size) const;
 };
 
 /// The metadata file of a path that ends in .sigmf-meta or .sigmf-data; nothing for any other.
 std::optional<Path> sigmf_metadata_of(const Path& path);
 
-/// A `format` overrides the metadata's, which may then be absent or wrong.
-Sigmf read_sigmf(const Path& metadata, std::optional<SampleFormat> format);
+/// A format or channel count in `settings` overrides the metadata's, which may then be absent or wrong.
+Sigmf read_sigmf(const Path& metadata, const ReadSettings& settings);
 
 }  // namespace iqgrep

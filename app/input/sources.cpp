@@ -15,39 +15,38 @@
 namespace iqgrep {
 namespace {
 
-std::int64_t bytes_of(SampleFormat format) { return static_cast<std::int64_t>(format.bytes()); }
-
 /// Judges a stream once its size is known, and returns its whole samples.
-std::int64_t checked_length(const File& file, std::int64_t payload_bytes, SampleFormat format,
-                            Stretch wanted) {
-  const std::int64_t length = payload_bytes / bytes_of(format);
+std::int64_t checked_length(const File& file, std::int64_t payload_bytes, Frame frame, Stretch wanted) {
+  const std::int64_t length = payload_bytes / frame.bytes();
+  const std::string type =
+      (frame.channels > 1 ? fmt::format("{}-channel ", frame.channels) : "") + datatype_name(frame.format);
   if (length <= 0) {
     fail("{}: empty of samples; expected at least one {} sample, of {} bytes, after any header", file.name(),
-         datatype_name(format), format.bytes());
+         type, frame.bytes());
   }
   if (wanted.begin >= length) {
     fail("{}: --start is sample {}, but there are only {}; give an earlier start", file.name(), wanted.begin,
          length);
   }
-  if (const std::int64_t spare = payload_bytes % bytes_of(format); spare > 0) {
+  if (const std::int64_t spare = payload_bytes % frame.bytes(); spare > 0) {
     spdlog::warn(
         "{}: truncated within a sample, so its last {} byte(s) are left out; if it is complete, then it is "
-        "not {} or it has a header (see --format and --header-bytes, or a template's :format= and "
+        "not {} or it has a header (see --format, --channels and --header-bytes, or a template's :format= "
+        "and "
         ":header_bytes=)",
-        file.name(), spare, datatype_name(format));
+        file.name(), spare, type);
   }
   return length;
 }
 
 class FileSource : public Source {
  public:
-  FileSource(std::shared_ptr<const File> file, Payload payload, SampleFormat format, Stretch wanted,
-             int threads)
+  FileSource(std::shared_ptr<const File> file, Payload payload, Frame frame, Stretch wanted, int threads)
       : file_(std::move(file)),
         payload_(std::move(payload)),
-        sample_bytes_(bytes_of(format)),
-        wanted_{wanted.begin, std::min(wanted.end, checked_length(*file_, payload_.bytes, format, wanted))},
-        threads_(std::min(threads, kMostThreads)) {}
+        sample_bytes_(frame.bytes()),
+        wanted_{wanted.begin, std::min(wanted.end, checked_length(*file_, payload_.bytes, frame, wanted))},
+        threads_(std::min(threads, kMostReadingThreads)) {}
 
   [[nodiscard]] std::optional<std::int64_t> length() const override { return wanted_.size(); }
 
@@ -65,8 +64,6 @@ class FileSource : public Source {
   }
 
  private:
-  // One thread copies from the page cache far more slowly than a GPU searches.
-  static constexpr int kMostThreads = 8;
   static constexpr std::size_t kSliceBytes = 1 << 20;
 
   void read_piece(std::int64_t position, std::span<std::byte> bytes) const {
@@ -86,9 +83,9 @@ class FileSource : public Source {
 
 class PipeSource : public Source {
  public:
-  PipeSource(std::shared_ptr<const File> pipe, std::optional<std::int64_t> header_bytes, SampleFormat format,
+  PipeSource(std::shared_ptr<const File> pipe, std::optional<std::int64_t> header_bytes, Frame frame,
              Stretch wanted)
-      : pipe_(std::move(pipe)), header_bytes_(header_bytes), format_(format), wanted_(wanted) {
+      : pipe_(std::move(pipe)), header_bytes_(header_bytes), frame_(frame), wanted_(wanted) {
     // A roomier pipe rides out a receiver's bursts. Any size works, so a refusal does not matter.
     fcntl(pipe_->descriptor(), F_SETPIPE_SZ, 1 << 20);
   }
@@ -96,7 +93,7 @@ class PipeSource : public Source {
   [[nodiscard]] std::optional<std::int64_t> length() const override { return {}; }
 
   Read read(std::int64_t first, std::int64_t count, std::byte* stored) override {
-    const std::int64_t sample_bytes = bytes_of(format_);
+    const std::int64_t sample_bytes = frame_.bytes();
     const std::int64_t room = std::min(count, wanted_.size() - first) * sample_bytes;
     if (room == 0) return {0, first == wanted_.size()};
 
@@ -127,7 +124,7 @@ class PipeSource : public Source {
       filled += got;
       received_ += got;
       ended_ = got == 0;
-      if (ended_) checked_length(*pipe_, received_ - header_bytes_.value_or(0), format_, wanted_);
+      if (ended_) checked_length(*pipe_, received_ - header_bytes_.value_or(0), frame_, wanted_);
     }
     return static_cast<std::int64_t>(filled);
   }
@@ -151,7 +148,7 @@ class PipeSource : public Source {
 
   std::shared_ptr<const File> pipe_;
   std::optional<std::int64_t> header_bytes_;
-  SampleFormat format_;
+  Frame frame_;
   Stretch wanted_;
   std::int64_t received_ = 0;  ///< Bytes, from the header's first.
   bool ended_ = false;
@@ -161,15 +158,14 @@ class PipeSource : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> file_source(std::shared_ptr<const File> file, Payload payload, SampleFormat format,
+std::unique_ptr<Source> file_source(std::shared_ptr<const File> file, Payload payload, Frame frame,
                                     Stretch wanted, int threads) {
-  return std::make_unique<FileSource>(std::move(file), std::move(payload), format, wanted, threads);
+  return std::make_unique<FileSource>(std::move(file), std::move(payload), frame, wanted, threads);
 }
 
 std::unique_ptr<Source> pipe_source(std::shared_ptr<const File> pipe,
-                                    std::optional<std::int64_t> header_bytes, SampleFormat format,
-                                    Stretch wanted) {
-  return std::make_unique<PipeSource>(std::move(pipe), header_bytes, format, wanted);
+                                    std::optional<std::int64_t> header_bytes, Frame frame, Stretch wanted) {
+  return std::make_unique<PipeSource>(std::move(pipe), header_bytes, frame, wanted);
 }
 
 }  // namespace iqgrep

@@ -11,13 +11,15 @@
 
 namespace iqgrep {
 
+/// One thread copies from the page cache far more slowly than a GPU searches.
+constexpr int kMostReadingThreads = 8;
+
 /// Reads a file in any order. Large reads are shared among up to `threads`.
-std::unique_ptr<Source> file_source(std::shared_ptr<const File> file, Payload payload, SampleFormat format,
+std::unique_ptr<Source> file_source(std::shared_ptr<const File> file, Payload payload, Frame frame,
                                     Stretch wanted, int threads);
 
 /// Reads a pipe as its bytes arrive. Unless `header_bytes` is given, a known header is an error.
 std::unique_ptr<Source> pipe_source(std::shared_ptr<const File> pipe,
-                                    std::optional<std::int64_t> header_bytes, SampleFormat format,
-                                    Stretch wanted);
+                                    std::optional<std::int64_t> header_bytes, Frame frame, Stretch wanted);
 
 }  // namespace iqgrep

@@ -9,8 +9,12 @@ namespace iqgrep {
 
 TemplateFile::TemplateFile(const TemplateSettings& settings) : waveform_{settings.path.string()} {
   const Recording file = open_recording(settings.path, settings.read, 1, Role::kTemplate);
+  if (file.channels > 1) {
+    fail("{}: this has {} channels, but a template has one; save one channel as a file of its own",
+         file.label, file.channels);
+  }
   rate_hz_ = file.rate_hz;
-  samples_file_ = file.samples_file;
+  samples_file_ = file.samples_files.front();
 
   constexpr std::int64_t kBatch = 4096;
   std::vector<std::byte> stored(kBatch * file.format.bytes());

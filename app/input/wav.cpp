@@ -13,12 +13,6 @@ namespace {
 constexpr std::int64_t kChunkHeaderBytes = 8;
 constexpr std::int64_t kUnknownSize = 0xFFFFFFFF;
 
-std::int64_t little_endian(std::string_view bytes, std::size_t at, std::size_t width) {
-  std::uint64_t value = 0;
-  for (std::size_t i = width; i-- > 0;) value = value << 8 | static_cast<unsigned char>(bytes[at + i]);
-  return static_cast<std::int64_t>(value);
-}
-
 struct Chunk {
   std::string id;
   Stretch body;
@@ -37,7 +31,7 @@ class ChunkWalker {
     std::optional<Chunk> chunk = chunk_at(position_);
     if (!chunk) return {};
     if (chunk->id == "ds64" && chunk->body.size() >= 16 && chunk->body.end <= size_) {
-      const std::int64_t bytes = little_endian(file_->text_at(chunk->body.begin + 8, 8), 0, 8);
+      const std::int64_t bytes = read_little_endian(file_->text_at(chunk->body.begin + 8, 8), 0, 8);
       long_data_bytes_ = std::clamp<std::int64_t>(bytes, 0, size_);
     }
     if (chunk->id == "data") settle_size(*chunk);
@@ -55,7 +49,7 @@ class ChunkWalker {
     const std::int64_t begin = position + kChunkHeaderBytes;
     if (begin > size_) return {};
     const std::string header = file_->text_at(position, kChunkHeaderBytes);
-    Chunk chunk{header.substr(0, 4), {begin, begin + little_endian(header, 4, 4)}};
+    Chunk chunk{header.substr(0, 4), {begin, begin + read_little_endian(header, 4, 4)}};
     const bool named = std::ranges::all_of(chunk.id, [](unsigned char letter) {
       return std::isalnum(letter) != 0 || letter == ' ' || letter == '_';
     });
@@ -118,22 +112,27 @@ std::optional<Component> component_of(std::int64_t tag, std::int64_t bits) {
 Facts read_format(const File& file, Stretch body) {
   constexpr int kExtensible = 0xFFFE;
   const std::string fields = file.text_at(body.begin, std::min<std::int64_t>(body.size(), 26));
-  const bool extensible = fields.size() == 26 && little_endian(fields, 0, 2) == kExtensible;
-  const std::int64_t tag = little_endian(fields, extensible ? 24 : 0, 2);
-  const std::int64_t channels = little_endian(fields, 2, 2);
-  const std::int64_t rate = little_endian(fields, 4, 4);
-  const std::int64_t bits = round_up(little_endian(fields, 14, 2), 8);  // 12 bits lie at the top of 16.
+  const bool extensible = fields.size() == 26 && read_little_endian(fields, 0, 2) == kExtensible;
+  const std::int64_t tag = read_little_endian(fields, extensible ? 24 : 0, 2);
+  const std::int64_t channels = read_little_endian(fields, 2, 2);
+  const std::int64_t rate = read_little_endian(fields, 4, 4);
+  const std::int64_t bits = round_up(read_little_endian(fields, 14, 2), 8);  // 12 bits lie at the top of 16.
 
-  if (channels != 1 && channels != 2) {
-    fail("{}: this WAV has {} channels; expected 2 (I and Q) or 1 (real), so save each receiver alone",
+  if (channels != 1 && (channels == 0 || channels % 2 != 0)) {
+    fail("{}: this WAV has {} channels; expected I and Q for each receiver, so an even number, or 1 (real)",
          file.name(), channels);
+  }
+  if (channels > 2 * kMaxChannels) {
+    fail("{}: this WAV has {} channels, over the limit of {} pairs of I and Q", file.name(), channels,
+         kMaxChannels);
   }
   const std::optional<Component> component = component_of(tag, bits);
   if (!component) {
     fail("{}: this WAV has {}-bit samples in encoding {}; convert it to 8, 16 or 32-bit PCM, or to float",
          file.name(), bits, tag);
   }
-  Facts facts{.format = SampleFormat{*component, channels == 2}};
+  Facts facts{.format = SampleFormat{*component, channels > 1},
+              .channels = static_cast<int>((channels + 1) / 2)};
   if (rate > 0) facts.rate_hz = static_cast<double>(rate);
   return facts;
 }

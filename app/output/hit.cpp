@@ -15,24 +15,26 @@ std::optional<Utc> time_within(const Capture& capture, std::int64_t sample, doub
 
 }  // namespace
 
-Hit describe(const Detection& detection, const Recording& recording, const SearchSettings& search,
-             std::int64_t length) {
+Hit describe(const Detection& detection, const Recording& recording, const SearchSettings& search) {
   Hit hit{.recording = recording.path.native(),
           .search = search.name,
-          .waveform = search.templates[detection.waveform].name,
+          .waveform = search.waveform_name(detection.waveform),
           .sample = recording.start + detection.sample,
-          .length = length,
+          .length = detection.length,
           .score = detection.score,
           .threshold = detection.threshold,
           .snr_db = detection.snr_db,
           .power_dbfs = detection.power_dbfs,
-          .phase_rad = detection.phase_rad};
+          .phase_rad = detection.phase_rad,
+          .aim = {detection.channel, detection.beam, detection.azimuth_deg}};
   const Capture& capture = recording.capture_at(hit.sample);
   if (const auto rate_hz = recording.rate_hz) {
     hit.time_s = (static_cast<double>(hit.sample) + detection.delay) / *rate_hz;
     hit.utc = time_within(capture, hit.sample, detection.delay, *rate_hz);
     hit.offset_hz = detection.offset * *rate_hz;
-    hit.cn0_dbhz = detection.snr_db + 10 * std::log10(*rate_hz / static_cast<double>(length));
+    const std::int64_t coherent_length = search.carrier ? *search.carrier : detection.length;
+    hit.cn0_dbhz = detection.snr_db + 10 * std::log10(*rate_hz / static_cast<double>(coherent_length));
+    if (detection.drift) hit.drift_hz_per_s = *detection.drift * *rate_hz * *rate_hz;
   }
   if (capture.center_hz) hit.frequency_hz = *capture.center_hz + hit.offset_hz;
   return hit;

@@ -11,6 +11,13 @@
 
 namespace iqgrep {
 
+/// Which of a recording's channels or beams. All are absent for a lone channel.
+struct Aim {
+  std::optional<int> channel;
+  std::optional<int> beam;
+  std::optional<double> azimuth_deg;
+};
+
 /// A detection in the user's names and units: the fields of docs/options.md. It borrows the names.
 struct Hit {
   std::string_view recording;
@@ -28,10 +35,11 @@ struct Hit {
   std::optional<double> cn0_dbhz;
   double power_dbfs = 0;
   double phase_rad = 0;
+  std::optional<double> drift_hz_per_s;
+  Aim aim;
 };
 
-/// `search` is the one that made the detection, with a template of `length` samples.
-Hit describe(const Detection& detection, const Recording& recording, const SearchSettings& search,
-             std::int64_t length);
+/// `search` is the one that made the detection.
+Hit describe(const Detection& detection, const Recording& recording, const SearchSettings& search);
 
 }  // namespace iqgrep

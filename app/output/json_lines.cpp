@@ -6,6 +6,13 @@
 
 namespace iqgrep {
 
+void append_json(std::string& text, const Aim& aim) {
+  const auto out = std::back_inserter(text);
+  if (aim.channel) fmt::format_to(out, R"(,"channel":{})", *aim.channel);
+  if (aim.beam) fmt::format_to(out, R"(,"beam":{})", *aim.beam);
+  if (aim.azimuth_deg) fmt::format_to(out, R"(,"azimuth_deg":{})", *aim.azimuth_deg);
+}
+
 std::string_view JsonLines::format(std::span<const Hit> hits) {
   text_.clear();
   const auto out = std::back_inserter(text_);
@@ -20,8 +27,10 @@ std::string_view JsonLines::format(std::span<const Hit> hits) {
     fmt::format_to(out, R"(,"score":{},"threshold":{},"snr_db":{:.2f})", hit.score, hit.threshold,
                    hit.snr_db);
     if (hit.cn0_dbhz) fmt::format_to(out, R"(,"cn0_dbhz":{:.2f})", *hit.cn0_dbhz);
-    fmt::format_to(out, R"(,"power_dbfs":{:.2f},"phase_rad":{:.4f}}})", hit.power_dbfs, hit.phase_rad);
-    text_ += '\n';
+    fmt::format_to(out, R"(,"power_dbfs":{:.2f},"phase_rad":{:.4f})", hit.power_dbfs, hit.phase_rad);
+    if (hit.drift_hz_per_s) fmt::format_to(out, R"(,"drift_hz_per_s":{})", *hit.drift_hz_per_s);
+    append_json(text_, hit.aim);
+    text_ += "}\n";
   }
   return text_;
 }

@@ -9,6 +9,9 @@
 
 namespace iqgrep {
 
+/// Appends the fields that `aim` has, each after a comma.
+void append_json(std::string& text, const Aim& aim);
+
 /// Formats hits as JSON Lines.
 class JsonLines {
  public:

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "app/output/json_lines.hpp"
 #include "app/output/json_text.hpp"
 
 namespace iqgrep {
@@ -37,8 +38,11 @@ void ScoresFile::lay_out(std::span<const ScoreRow> rows, std::int64_t first_star
   std::string json = fmt::format(R"({{"first_start":{},"rows":[)", first_start);
   for (const ScoreRow& row : rows) {
     json += columns_.empty() ? "\n" : ",\n";
-    json += fmt::format(R"({{"search":{},"template":{},"offset_hz":{},"first_column":{}}})",
-                        json_string(row.search), json_string(row.waveform), row.offset_hz, row.columns.begin);
+    json +=
+        fmt::format(R"({{"search":{},"template":{},"{}":{})", json_string(row.search),
+                    json_string(row.waveform), row.of_carriers ? "drift_hz_per_s" : "offset_hz", row.value);
+    append_json(json, row.aim);
+    json += fmt::format(R"(,"first_column":{}}})", row.columns.begin);
     columns_.push_back(row.columns);
     width_ = std::max(width_, row.columns.size());
   }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "app/output/hit.hpp"
 #include "app/output/pending_file.hpp"
 #include "kernels/portable.hpp"
 
@@ -15,8 +16,10 @@ namespace iqgrep {
 struct ScoreRow {
   std::string_view search;
   std::string_view waveform;
-  double offset_hz = 0;
-  Stretch columns;  ///< As the scanner counts them. The first lies in the file's column 0.
+  double value = 0;  ///< The offset in Hz, or for carriers the drift in Hz/s.
+  Stretch columns;   ///< As the scanner counts them. The first lies in the file's column 0.
+  bool of_carriers = false;
+  Aim aim;
 };
 
 /// Every score of one recording as a NumPy array, and beside it the JSON that names its rows.

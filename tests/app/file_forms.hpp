@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 // Builds files byte by byte, with no help from the readers under test.
 
@@ -41,6 +42,25 @@ inline std::string many_data_chunks(const std::string& payload, std::size_t byte
 inline std::string sigmf(const std::string& global, const std::string& captures = "") {
   return R"({"annotations": [{"core:sample_start": 7}], "global": {"core:version": "1.2.5", )" + global +
          R"(}, "captures": [)" + captures + "]}";
+}
+
+/// `shape` is the inside of a tuple.
+inline std::string npy(const std::string& type, const std::string& shape, const std::string& values,
+                       bool fortran_order = false, char version = 1) {
+  const std::string dictionary = "{'descr': '" + type +
+                                 "', 'fortran_order': " + (fortran_order ? "True" : "False") +
+                                 ", 'shape': (" + shape + "), }   \n";
+  return std::string("\x93NUMPY") + version + '\0' + little_endian(dictionary.size(), version == 1 ? 2 : 4) +
+         dictionary + values;
+}
+
+/// Values of `width` bytes, one from each channel in turn.
+inline std::string woven(const std::vector<std::string>& channels, std::size_t width) {
+  std::string bytes;
+  for (std::size_t at = 0; at < channels.front().size(); at += width) {
+    for (const std::string& channel : channels) bytes.append(channel, at, width);
+  }
+  return bytes;
 }
 
 }  // namespace iqgrep

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "app/file.hpp"
+#include "app/input/channel_files.hpp"
 #include "app/input/recording.hpp"
 #include "app/input/template_file.hpp"
 #include "config/datatype.hpp"
@@ -14,17 +15,18 @@
 namespace iqgrep {
 namespace {
 
-std::string random_bytes(std::size_t count) {
-  std::mt19937 random(1);
+std::string random_bytes(std::size_t count, int seed = 1) {
+  std::mt19937 random(seed);
   std::string bytes(count, '\0');
   for (char& byte : bytes) byte = static_cast<char>(random());
   return bytes;
 }
 
 std::string read_some(const Recording& recording, std::int64_t first, std::int64_t count) {
-  std::string bytes(count * recording.format.bytes(), '\0');
+  const std::size_t sample_bytes = recording.format.bytes() * recording.channels;
+  std::string bytes(count * sample_bytes, '\0');
   const Source::Read read = recording.source->read(first, count, reinterpret_cast<std::byte*>(bytes.data()));
-  return bytes.substr(0, read.samples * recording.format.bytes());
+  return bytes.substr(0, read.samples * sample_bytes);
 }
 
 std::string read_all(const Recording& recording) {
@@ -123,7 +125,8 @@ TEST_F(Input, Rf64GivesItsSizeInItsFirstChunk) {
 TEST_F(Input, WavThatCannotBeReadSaysWhy) {
   const std::string data = chunk("data", payload_);
   EXPECT_THAT(mistake("a.wav", wav(wav_format(1, 24), data)), mentions("a.wav", "24-bit", "convert"));
-  EXPECT_THAT(mistake("a.wav", wav(wav_format(1, 16, 4), data)), mentions("4 channels"));
+  EXPECT_THAT(mistake("a.wav", wav(wav_format(1, 16, 3), data)), mentions("a.wav", "3 channels", "even"));
+  EXPECT_THAT(mistake("a.wav", wav(wav_format(1, 16, 130), data)), mentions("limit"));
   EXPECT_THAT(mistake("a.wav", wav(pcm16_, data).substr(0, 30)), mentions("cut short"));
   EXPECT_THAT(mistake("a.wav", wav(pcm16_, "")), mentions("empty"));
   EXPECT_THAT(mistake("a.wav", payload_), mentions("WAV header", "--format"));
@@ -159,7 +162,8 @@ TEST_F(Input, SigmfThatCannotBeReadSaysWhy) {
       {sigmf(type).substr(0, 60), "JSON"},
       {"[]", "JSON object"},
       {sigmf(R"("core:datatype": "ci12")"), "core:datatype is 'ci12'"},
-      {sigmf(type + R"(, "core:num_channels": 5)"), "core:num_channels in global is 5"},
+      {sigmf(type + R"(, "core:num_channels": 0)"), "core:num_channels in global is 0"},
+      {sigmf(type + R"(, "core:num_channels": 65)"), "limit"},
       {sigmf(type + R"(, "core:sample_rate": "2M")"), "without quotes"},
       {sigmf(type + R"(, "core:dataset": "../b")"), "same folder"},
       {sigmf(type + R"(, "core:metadata_only": true)"), "no samples"},
@@ -167,6 +171,47 @@ TEST_F(Input, SigmfThatCannotBeReadSaysWhy) {
       {std::string(65, '[') + std::string(65, ']'), "limit"}};
   for (const auto& [metadata, cause] : cases)
     EXPECT_THAT(mistake("a.sigmf-meta", metadata), mentions("a.sigmf-", cause));
+}
+
+TEST_F(Input, ASampleHoldsEveryChannel) {
+  scratch_.write("a.sigmf-meta", sigmf(R"("core:datatype": "ci16_le", "core:num_channels": 5)",
+                                       R"({"core:sample_start": 12, "core:header_bytes": 3})"));
+  ReadSettings settings{.start = {10}, .count = Duration{4}};
+  const std::string wanted = payload_.substr(200, 80);
+  EXPECT_EQ(read_all(open("a.sigmf-data", std::string(payload_).insert(240, "gap"), settings)), wanted);
+  EXPECT_EQ(read_all(open("a.wav", wav(wav_format(1, 16, 10), chunk("data", payload_)), settings)), wanted);
+  settings.channels = 5;
+  EXPECT_EQ(read_all(open("a.cs16", payload_, settings)), wanted);
+}
+
+TEST_F(Input, TheChannelsGivenOverrideARecordings) {
+  scratch_.write("a.sigmf-meta", sigmf(R"("core:datatype": "cu8", "core:num_channels": 500)"));
+  EXPECT_EQ(open("a.sigmf-data", payload_, {.channels = 4}).source->length(), 500);
+  EXPECT_EQ(open("a.wav", wav(pcm16_, chunk("data", payload_)), {.channels = 4}).source->length(), 250);
+}
+
+TEST_F(Input, SpareValuesAreTakenForAWrongChannelCount) {
+  EXPECT_THAT(mistake("a.cs16", payload_, {.channels = 3, .start = {3}}),
+              mentions("a.cs16", "1000 ci16_le values", "3 channels", "--channels", "--count 330"));
+  EXPECT_EQ(open("a.cs16", payload_, {.channels = 3, .start = {3}, .count = Duration{330}}).source->length(),
+            330);
+  EXPECT_EQ(open("a.cs16", payload_ + "x", {.channels = 3}).source->length(), 333);
+}
+
+TEST_F(Input, ChannelFilesAreWovenFromAnyStart) {
+  constexpr std::size_t kBytes = 1'600'000;  // Several batches.
+  const std::vector<std::string> channels{random_bytes(kBytes, 1), random_bytes(kBytes, 2),
+                                          random_bytes(kBytes, 3)};
+  const std::vector<Path> paths{scratch_.write("a", channels[0]), scratch_.write("b", channels[1]),
+                                scratch_.write("c", wav(pcm16_, many_data_chunks(channels[2], 4096)))};
+  for (const char* type : {"ru8", "cu8", "ci16", "cf32", "cf64"}) {
+    const SampleFormat format = parse_datatype(type);
+    const std::string whole = woven(channels, format.bytes());
+    const std::size_t sample_bytes = 3 * format.bytes();
+    const Recording recording = open_channel_files(paths, {.format = format, .rate_hz = 1, .start = {7}}, 3);
+    EXPECT_EQ(read_some(recording, 5, 2), whole.substr(12 * sample_bytes, 2 * sample_bytes)) << type;
+    EXPECT_TRUE(read_all(recording) == whole.substr(7 * sample_bytes)) << type;
+  }
 }
 
 class Pipe : public Input {
@@ -192,6 +237,14 @@ TEST_F(Pipe, CarriesAPartialSampleToTheNextRead) {
   EXPECT_EQ(read_some(recording, 0, 10), "aaaa");
   send("bbcccc");
   EXPECT_EQ(read_some(recording, 1, 10), "bbbbcccc");
+}
+
+TEST_F(Pipe, WaitsForEveryChannelOfASample) {
+  const Recording recording = open_pipe({.channels = 2});
+  send("aaaaAAAAbbbb");
+  EXPECT_EQ(read_some(recording, 0, 10), "aaaaAAAA");
+  send("BBBB");
+  EXPECT_EQ(read_some(recording, 1, 10), "bbbbBBBB");
 }
 
 TEST_F(Pipe, EndsAfterTheStretchWanted) {

@@ -19,13 +19,14 @@ std::string line_for(const Recording& recording) {
                             .waveform = 0,
                             .sample = 1000,
                             .delay = 0.25,
+                            .length = 100,
                             .offset = -0.125,
                             .score = 0.1 + 0.2,
                             .threshold = 0.25,
                             .snr_db = 20,
                             .power_dbfs = -3,
                             .phase_rad = 1.5};
-  const Hit hit = describe(detection, recording, search, 100);
+  const Hit hit = describe(detection, recording, search);
   return std::string(JsonLines().format(std::span(&hit, 1)));
 }
 
@@ -44,6 +45,16 @@ TEST(JsonLines, GiveEveryFieldInOrder) {
 TEST(JsonLines, LeaveOutWhatNeedsARate) {
   EXPECT_THAT(line_for({.captures = {{.time = Utc{}}}}),
               mentions(R"("length":100,"offset_hz":0,"score")", R"("snr_db":20.00,"power_dbfs")"));
+}
+
+TEST(JsonLines, GiveACarriersDriftAndBeam) {
+  const Detection detection{.length = 8000, .drift = -0x1p-20, .beam = 3, .azimuth_deg = 12.5, .snr_db = 20};
+  const Recording recording{.rate_hz = 10240, .captures = {{}}};
+  const SearchSettings search{.carrier = 1024};
+  const Hit hit = describe(detection, recording, search);
+  EXPECT_THAT(std::string(JsonLines().format(std::span(&hit, 1))),
+              mentions(R"("template":"carrier")", R"("length":8000)", R"("cn0_dbhz":30.00)",
+                       R"(,"drift_hz_per_s":-100,"beam":3,"azimuth_deg":12.5})"));
 }
 
 TEST(JsonLines, EscapeNames) {

@@ -34,6 +34,68 @@ TEST_F(Configuration, TheExampleLoads) {
   EXPECT_EQ(settings.engine.memory_limit, 1 << 30);
 }
 
+TEST_F(Configuration, TheArrayExampleLoads) {
+  const Settings settings = completed(load_configuration(Path(IQGREP_EXAMPLES) / "array.yaml"));
+  EXPECT_TRUE(settings.input.channel_files);
+  EXPECT_EQ(settings.beams.array->shape, Antennas::Shape::kCircle);
+  EXPECT_EQ(settings.beams.array->size_m, 0.25);
+  EXPECT_EQ(settings.beams.azimuths->low, -90);
+  EXPECT_EQ(settings.beams.corrections.size(), settings.input.paths.size());
+  EXPECT_EQ(settings.searches.at(0).templates.size(), 1);
+  EXPECT_EQ(settings.searches.at(1).carrier, 32768);
+  EXPECT_EQ(settings.searches.at(1).drifts->high, 2000);
+}
+
+TEST_F(Configuration, TakesPairsAsTextOrAsLists) {
+  for (const std::string list :
+       {"[0:30, -20:90]", "[[0, 30], [-20 dB, 90 deg]]", "\n  - 0:30\n  - [-20, 90]", "0:30,-20:90"}) {
+    const Settings settings =
+        load("input: {paths: a.cu8}\nbeams:\n  array: [[0, 0], [1, 20cm]]\n  corrections: " + list);
+    EXPECT_EQ(settings.beams.array->listed_m.at(1).y, 0.2);
+    ASSERT_EQ(settings.beams.corrections.size(), 2) << list;
+    EXPECT_NEAR(settings.beams.corrections[0].imag(), 0.5, 1e-12) << list;
+    EXPECT_NEAR(settings.beams.corrections[1].imag(), 0.1, 1e-12) << list;
+  }
+  EXPECT_THAT(mistake("beams:\n  array: [[0, 0, 0], [1, 0, 0]]\n"),
+              mentions("site.yaml:2: beams.array", "X:Y"));
+  EXPECT_THAT(mistake("beams:\n  array: [{x: 0, y: 0}]\n"), mentions("site.yaml:2: beams.array"));
+  EXPECT_THAT(mistake("beams: {array: 'line:1', weights: w.npy}\n"), mentions("site.yaml:1:", "keep one"));
+}
+
+TEST_F(Configuration, TakesDriftsInEveryForm) {
+  const std::tuple<std::string, double, double> cases[] = {
+      {"-200:100", -200, 100}, {"200", -200, 200}, {"-50+-10", -60, -40}, {"2 kHz/s", -2000, 2000}};
+  for (const auto& [text, low, high] : cases) {
+    const Settings settings = load("input: {paths: a.cu8}\nsearches:\n- carrier: 64\n  drifts: " + text);
+    EXPECT_EQ(settings.searches.at(0).drifts->low, low) << text;
+    EXPECT_EQ(settings.searches.at(0).drifts->high, high) << text;
+  }
+}
+
+TEST_F(Configuration, JudgesAThresholdByItsSearch) {
+  const std::string head = "input: {paths: a.cu8}\nsearches:\n- carrier: 64\n";
+  EXPECT_EQ(load(head + "  threshold: 45\n").searches.at(0).threshold, 45);
+  EXPECT_THAT(mistake(head + "  threshold: 1\n"),
+              mentions("site.yaml:4: searches[0].threshold is '1'", "above 1"));
+}
+
+TEST_F(Configuration, SplitsTemplatesFromCarriers) {
+  const std::string head =
+      "input: {paths: a.cu8}\nsearches:\n- {templates: t.cf32, carrier: 64, integrate: 8, ";
+  const Settings settings =
+      load(head + "offsets: '0:5k:1k', guard: 9, drifts: 5, keep_dc: true}\n- {carrier: 64}\n");
+  ASSERT_EQ(settings.searches.size(), 3);
+  const SearchSettings& templates = settings.searches[0];
+  const SearchSettings& carriers = settings.searches[1];
+  EXPECT_TRUE(templates.offsets && templates.guard && templates.keep_dc);
+  EXPECT_FALSE(templates.carrier || templates.integrate);
+  EXPECT_TRUE(carriers.templates.empty() && carriers.drifts && carriers.integrate && carriers.keep_dc);
+  EXPECT_FALSE(carriers.offsets || carriers.guard);
+  EXPECT_EQ(carriers.name, "search1");
+  EXPECT_EQ(settings.searches[2].name, "search2");
+  EXPECT_EQ(load(head + "period: 1ms}\n").searches.at(0).integrate, 8);
+}
+
 TEST_F(Configuration, LoadsAsWindowsSavesIt) {
   const Settings settings = load(
       "\xEF\xBB\xBFinput:\r\n  paths: '-'\r\n  rate: 2M\r\nsearches:\r\n- templates: a.cf32\r\n  keep_dc: "

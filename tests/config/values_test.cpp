@@ -1,5 +1,6 @@
 #include <set>
 
+#include "config/antennas.hpp"
 #include "config/datatype.hpp"
 #include "config/offsets.hpp"
 #include "config/quantity.hpp"
@@ -123,6 +124,53 @@ TEST(Resolve, KeepsAWholePeriodWhole) {
   };
   EXPECT_EQ(period("17ms"), 51000);
   EXPECT_EQ(period("4000.5"), 4000.5);
+}
+
+TEST(Resolve, GivesCarriersTheWholeBandLessAnyMirror) {
+  const auto offsets = [](const char* type) {
+    const Span span = resolve_search({.carrier = 1024}, {}, kTuning, parse_datatype(type)).carrier->offsets;
+    return std::pair(span.low, span.high);
+  };
+  EXPECT_EQ(offsets("cu8"), std::pair(-0.5, 0.5));
+  EXPECT_EQ(offsets("ri16"), std::pair(0.0, 0.5));
+}
+
+TEST(Resolve, CountsDriftsInCyclesPerSampleSquared) {
+  const auto drifts = [](Span typed) {
+    return resolve_search({.carrier = 1000, .drifts = typed}, {}, kTuning).carrier->drifts;
+  };
+  EXPECT_DOUBLE_EQ(drifts({-200, 100, 25}).low, -200e-12);
+  EXPECT_DOUBLE_EQ(drifts({-200, 100, 25}).step.value_or(0), 25e-12);
+  EXPECT_THAT(refusal(drifts, Span{-6e8, 0}), mentions("600000000 Hz/s", "limit is 500000000 Hz/s"));
+}
+
+/// The antennas' x and y in turn, at a wavelength of half a metre.
+std::vector<double> coordinates_of(const char* text, int channels) {
+  std::vector<double> coordinates;
+  const Tuning tuning{.center_hz = 2 * 299'792'458.0};
+  for (const auto [x, y] : resolve_beams({.array = parse_antennas(text)}, channels, tuning).positions)
+    coordinates.insert(coordinates.end(), {x, y});
+  return coordinates;
+}
+
+TEST(Antennas, StandWhereTheManualSays) {
+  const auto near = [](const std::vector<double>& all) {
+    return testing::Pointwise(testing::DoubleNear(1e-12), all);
+  };
+  for (const char* text : {"line:0.25", "line:0.25m", "Line: 25 cm", "line:250mm", "0:0,25cm:0,0.5:0"})
+    EXPECT_THAT(coordinates_of(text, 3), near({0, 0, 0.5, 0, 1, 0})) << text;
+  EXPECT_THAT(coordinates_of("circle:1", 4), near({0, 2, 2, 0, 0, -2, -2, 0}));
+  EXPECT_EQ(resolve_beams({.array = parse_antennas("line:1")}, 2, kTuning).rate_over_center, 0.01);
+}
+
+TEST(Antennas, RefuseWhatCannotBeMeant) {
+  EXPECT_THAT(refusal(parse_antennas, "line"), mentions("line:SPACING"));
+  EXPECT_THAT(refusal(parse_antennas, "cirlce:1"), mentions("nearest is circle"));
+  EXPECT_THAT(refusal(parse_antennas, "line:0"), mentions("above 0"));
+  EXPECT_THAT(refusal(parse_antennas, "line:5in"), mentions("metres"));
+  EXPECT_THAT(refusal(parse_azimuths, "300:60"), mentions("lower end first", "through north"));
+  EXPECT_THAT(refusal(parse_azimuths, "-180:181"), mentions("full turn"));
+  EXPECT_THAT(refusal(parse_corrections, "0,30"), mentions("GAIN_DB:PHASE_DEG"));
 }
 
 TEST(Utc, KeepsNanoseconds) {

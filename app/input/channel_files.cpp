@@ -1,0 +1,115 @@
+#include "app/input/channel_files.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+#include "app/input/interleaver.hpp"
+#include "config/datatype.hpp"
+#include "config/text.hpp"
+
+namespace iqgrep {
+namespace {
+
+/// Asks without opening it, which would wait for a writer.
+bool is_pipe(const Path& path) {
+  std::error_code unreadable;  // Opening the file will report it.
+  return path == kStandardInput || is_other(status(path, unreadable));
+}
+
+bool has_several_channels(const Path& path, const ReadSettings& settings) try {
+  return !is_pipe(path) && open_recording(path, settings).channels > 1;
+} catch (const Error&) {
+  return false;  // Reported when it is opened to be searched.
+}
+
+Recording open_channel(const Path& path, const ReadSettings& settings) {
+  if (is_pipe(path)) {
+    fail("{}: a pipe cannot be a channel file; interleave the channels in one pipe, and give --channels N",
+         path == kStandardInput ? "standard input" : path.string());
+  }
+  Recording file = open_recording(path, settings);
+  if (file.channels > 1) {
+    fail("{}: this has {} channels, but a channel file has one; search it without --channel-files",
+         file.label, file.channels);
+  }
+  return file;
+}
+
+void check_alike(const Recording& first, const Recording& other) {
+  const auto require_same = [&](std::string_view facts, const auto& ours, const auto& theirs, auto text_of,
+                                std::string_view remedy) {
+    if (ours == theirs) return;
+    fail("the channel files have unequal {}: {} in {}, and {} in {}; {}", facts, text_of(ours), first.label,
+         text_of(theirs), other.label, remedy);
+  };
+  require_same("datatypes", first.format, other.format, datatype_name,
+               "convert one, or give --format if both are stored alike");
+  require_same("sample rates", first.rate_hz, other.rate_hz, hertz_text,
+               "resample one, or give --rate if both have the same");
+  for (const Recording* file : {&first, &other}) {
+    for (const Capture& capture : file->captures) {
+      require_same("centre frequencies", first.capture_at(capture.first_sample).center_hz,
+                   other.capture_at(capture.first_sample).center_hz, hertz_text,
+                   "give --center if both were tuned alike");
+    }
+  }
+}
+
+void check_lengths(const std::vector<Recording>& files) {
+  const auto length = [](const Recording& file) { return file.source->length().value(); };
+  const auto [shortest, longest] = std::ranges::minmax_element(files, {}, length);
+  if (length(*shortest) == length(*longest)) return;
+  fail(
+      "the channel files have unequal lengths: {} samples to search in {}, and {} in {}; if they begin "
+      "together, give --count {}",
+      length(*shortest), shortest->label, length(*longest), longest->label, length(*shortest));
+}
+
+}  // namespace
+
+bool implies_channel_files(const InputSettings& input) {
+  if (input.channel_files || input.paths.size() < 2) return input.channel_files;
+  if (input.read.channels) {
+    if (input.read.channels == std::ssize(input.paths)) {
+      spdlog::warn("each file is read as {} interleaved channels; if each holds one, add --channel-files",
+                   *input.read.channels);
+    }
+    return input.read.channels == 1;
+  }
+  const auto level = spdlog::get_level();
+  spdlog::set_level(spdlog::level::off);  // Or each file's warnings would come twice.
+  const bool implied = std::ranges::none_of(
+      input.paths, [&](const Path& path) { return has_several_channels(path, input.read); });
+  spdlog::set_level(level);
+  return implied;
+}
+
+Recording open_channel_files(const std::vector<Path>& paths, ReadSettings settings, int threads) {
+  if (settings.channels != 1) settings.channels.reset();  // It counts the files.
+  std::vector<Recording> files;
+  std::vector<Path> samples_files;
+  for (const Path& path : paths) {
+    const Recording& file = files.emplace_back(open_channel(path, settings));
+    for (std::size_t earlier = 0; earlier < samples_files.size(); ++earlier) {
+      std::error_code gone;
+      if (!equivalent(samples_files[earlier], file.samples_files.front(), gone)) continue;
+      fail("the channel files {} and {} are the same file; name each channel once", files[earlier].label,
+           file.label);
+    }
+    samples_files.push_back(file.samples_files.front());
+    check_alike(files.front(), file);
+  }
+  check_lengths(files);
+
+  std::vector<std::unique_ptr<Source>> sources;
+  sources.reserve(files.size());
+  for (Recording& file : files) sources.push_back(std::move(file.source));
+  Recording whole = std::move(files.front());
+  whole.samples_files = std::move(samples_files);
+  whole.channels = static_cast<int>(paths.size());
+  whole.source = interleaved(std::move(sources), whole.format, threads);
+  return whole;
+}
+
+}  // namespace iqgrep

@@ -1,0 +1,92 @@
+#include "app/search_list.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "config/resolve.hpp"
+#include "config/text.hpp"
+
+namespace iqgrep {
+namespace {
+
+void warn_of_shortfall(const std::string& label, const SearchSettings& search, const Shortfall& shortfall) {
+  if (shortfall.samples_left > 0) {
+    spdlog::warn("{}: its last {} samples do not fill a dwell of {}, and were not searched{}", label,
+                 shortfall.samples_left, search.name,
+                 search.carrier ? " for carriers; a dwell takes --integrate blocks of --carrier samples"
+                                : "; a dwell takes --integrate periods, and one template more");
+  } else {
+    spdlog::warn("{}: it is shorter than one dwell of {}, so only {} {}(s) were averaged", label, search.name,
+                 shortfall.repeats, search.carrier ? "block" : "repeat");
+  }
+}
+
+}  // namespace
+
+SearchList::SearchList(const std::vector<SearchSettings>& searches) : searches_(searches) {
+  for (const SearchSettings& search : searches) {
+    templates_.emplace_back(search.templates.begin(), search.templates.end());
+  }
+}
+
+std::vector<Path> SearchList::template_files() const {
+  std::vector<Path> paths;
+  for (const std::vector<TemplateFile>& files : templates_) {
+    for (const TemplateFile& file : files) paths.push_back(file.samples_file());
+  }
+  return paths;
+}
+
+std::vector<Search> SearchList::for_recording(const Recording& recording) const {
+  std::vector<Search> searches;
+  for (const SearchSettings& search : searches_) {
+    std::vector<Template> templates;
+    for (const TemplateFile& file : templates_[searches.size()])
+      templates.push_back(file.at_rate(recording.rate_hz));
+    try {
+      searches.push_back(resolve_search(search, std::move(templates), recording.tuning(), recording.format));
+    } catch (const Error& error) {
+      fail("{}{}", search.origin, error.what());
+    }
+  }
+  return searches;
+}
+
+void SearchList::warn_of_short_templates(const Scanner& scanner) {
+  for (int search = 0; search < std::ssize(searches_); ++search) {
+    if (searches_[search].threshold) continue;
+    for (int waveform = 0; waveform < std::ssize(templates_[search]); ++waveform) {
+      if (!scanner.summary(search, waveform).too_short) continue;
+      if (!warned_too_short_.insert(&templates_[search][waveform]).second) continue;
+      spdlog::warn(
+          "the template {} is too short for the automatic threshold: weak occurrences will be missed, and "
+          "look-alikes may be reported. Check its datatype, use a longer one, subtract its mean if it is "
+          "on/off keyed, or give --threshold",
+          searches_[search].waveform_name(waveform));
+    }
+  }
+}
+
+void SearchList::warn_of_length(const Recording& recording, std::int64_t length, const Report& report) const {
+  for (const Shortfall& shortfall : report.shortfalls) {
+    const SearchSettings& search = searches_[shortfall.search];
+    if (search.carrier.value_or(0) <= length) warn_of_shortfall(recording.label, search, shortfall);
+  }
+  for (std::size_t index = 0; index < searches_.size(); ++index) {
+    const SearchSettings& search = searches_[index];
+    if (search.carrier.value_or(0) > length) {
+      spdlog::warn(
+          "{}: its {} samples are shorter than one FFT of {}, so no carrier can be found there; give a "
+          "smaller "
+          "--carrier",
+          recording.label, length, *search.carrier);
+    }
+    for (int waveform = 0; waveform < std::ssize(templates_[index]); ++waveform) {
+      const std::int64_t needed = templates_[index][waveform].length();
+      if (needed <= length) continue;
+      spdlog::warn("{}: its {} samples are shorter than the template {}, of {}, which cannot be found there",
+                   recording.label, length, search.waveform_name(waveform), needed);
+    }
+  }
+}
+
+}  // namespace iqgrep

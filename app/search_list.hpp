@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <vector>
+
+#include "app/input/recording.hpp"
+#include "app/input/template_file.hpp"
+#include "config/settings.hpp"
+#include "dsp/scanner.hpp"
+
+namespace iqgrep {
+
+/// A run's searches with their templates read, and the warnings where one does not suit a recording.
+class SearchList {
+ public:
+  /// Borrows `searches`, which are completed.
+  explicit SearchList(const std::vector<SearchSettings>& searches);
+
+  [[nodiscard]] std::vector<Path> template_files() const;
+  /// In the library's units.
+  [[nodiscard]] std::vector<Search> for_recording(const Recording& recording) const;
+
+  /// Warns of each template once.
+  void warn_of_short_templates(const Scanner& scanner);
+  /// Warns of what a recording of `length` samples was too short for.
+  void warn_of_length(const Recording& recording, std::int64_t length, const Report& report) const;
+
+ private:
+  const std::vector<SearchSettings>& searches_;
+  std::vector<std::vector<TemplateFile>> templates_;  ///< [search][waveform]
+  std::set<const TemplateFile*> warned_too_short_;
+};
+
+}  // namespace iqgrep
