@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <nlohmann/json.hpp>
 #include <numbers>
 #include <thread>
@@ -67,9 +68,13 @@ std::vector<std::int64_t> Outcome::starts() const {
   return samples;
 }
 
-Program::Program() : air_(60'000) {
-  std::normal_distribution<double> noise(0, 0.08);
-  for (auto& sample : air_) sample = {noise(random_), noise(random_)};
+std::vector<double> Outcome::each(const std::string& field) const {
+  std::vector<double> numbers;
+  for (const Fields& hit : hits()) numbers.push_back(hit.number.at(field));
+  return numbers;
+}
+
+Program::Program() : air_(noise(60'000)) {
   for (const std::int64_t at : starts_) plant(code_, at);
   scratch_.write("code.cf32", encode(code_));
   save_air();
@@ -80,6 +85,13 @@ Samples Program::random_code(int length) {
   Samples code(length);
   for (auto& sample : code) sample = {level(), level()};
   return code;
+}
+
+Samples Program::noise(std::size_t count, double deviation) {
+  std::normal_distribution<double> normal(0, deviation);
+  Samples samples(count);
+  for (auto& sample : samples) sample = {normal(random_), normal(random_)};
+  return samples;
 }
 
 void Program::plant(const Samples& waveform, std::int64_t start, double offset, double gain) {
@@ -95,6 +107,22 @@ Outcome Program::shell(const std::string& line) const {
                                                   (streams / "out").string(), (streams / "err").string()))
                       .c_str());
   return {WEXITSTATUS(status), streams.read("out"), streams.read("err")};
+}
+
+std::string Program::trouble(const std::string& line) const {
+  const auto before = scratch_.names();
+  const Outcome outcome = shell(line);
+  EXPECT_EQ(outcome.status, 2) << line;
+  EXPECT_EQ(scratch_.names(), before) << line;
+  return outcome.err;
+}
+
+std::vector<float> Program::read_scores(const std::string& name) const {
+  constexpr std::size_t kHeaderBytes = 128;
+  const std::string bytes = scratch_.read(name).substr(kHeaderBytes);
+  std::vector<float> scores(bytes.size() / sizeof(float));
+  std::memcpy(scores.data(), bytes.data(), bytes.size());
+  return scores;
 }
 
 Program::Input Program::start(const std::string& line) const {

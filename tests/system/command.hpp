@@ -33,6 +33,8 @@ struct Outcome {
   [[nodiscard]] std::vector<Fields> hits() const;
   /// Each hit's `sample`.
   [[nodiscard]] std::vector<std::int64_t> starts() const;
+  /// One number of each hit.
+  [[nodiscard]] std::vector<double> each(const std::string& field) const;
 };
 
 /// Runs the real program in a scratch folder. That holds code.cf32, a template, and air.cf32, which is
@@ -45,6 +47,8 @@ class Program : public testing::Test {
 
   /// Random QPSK, a sample a symbol.
   Samples random_code(int length = kCodeLength);
+  /// White, with this deviation in each of I and Q.
+  Samples noise(std::size_t count, double deviation = 0.08);
   /// Adds a waveform to `air_`, at an offset in cycles per sample.
   void plant(const Samples& waveform, std::int64_t start, double offset = 0, double gain = 1);
   void save_air() { scratch_.write("air.cf32", encode(air_)); }
@@ -52,6 +56,12 @@ class Program : public testing::Test {
   /// Runs a line of shell, in which `iqgrep` is the program.
   [[nodiscard]] Outcome shell(const std::string& line) const;
   [[nodiscard]] Outcome scan(const std::string& arguments) const { return shell("iqgrep scan " + arguments); }
+  /// The message of a line that must end in trouble, with nothing left behind.
+  [[nodiscard]] std::string trouble(const std::string& line) const;
+  [[nodiscard]] std::string refused(const std::string& arguments) const {
+    return trouble("iqgrep scan " + arguments);
+  }
+  [[nodiscard]] std::vector<float> read_scores(const std::string& name) const;
 
   /// Starts a line of shell, and returns its standard input. Closing that waits for its end.
   using Input = std::unique_ptr<FILE, int (*)(FILE*)>;

@@ -3,20 +3,7 @@
 namespace iqgrep {
 namespace {
 
-class Errors : public Program {
- protected:
-  /// The message of a scan that must end in trouble, with nothing printed or left behind.
-  [[nodiscard]] std::string trouble(const std::string& line) const {
-    const auto before = scratch_.names();
-    const Outcome outcome = shell(line);
-    EXPECT_EQ(outcome.status, 2) << line;
-    EXPECT_EQ(scratch_.names(), before) << line;
-    return outcome.err;
-  }
-  [[nodiscard]] std::string refused(const std::string& arguments) const {
-    return trouble("iqgrep scan " + arguments);
-  }
-};
+using Errors = Program;
 
 TEST_F(Errors, NameTheRecordingAndWhatWouldWork) {
   scratch_.write("empty.cu8", "");

@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <cstring>
 #include <numbers>
 
 #include "tests/system/command.hpp"
@@ -32,14 +31,6 @@ class Searches : public Program {
       waveform_energy += norm(waveform[k]);
     }
     return norm(sum) / (window_energy * waveform_energy);
-  }
-
-  [[nodiscard]] std::vector<float> read_scores(const std::string& name) const {
-    constexpr std::size_t kHeaderBytes = 128;
-    const std::string bytes = scratch_.read(name).substr(kHeaderBytes);
-    std::vector<float> scores(bytes.size() / sizeof(float));
-    std::memcpy(scores.data(), bytes.data(), bytes.size());
-    return scores;
   }
 
   Samples other_ = random_code(300);
