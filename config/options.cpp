@@ -14,6 +14,12 @@ Path parse_path(const Given& given) {
   return given.text == kStandardInput ? Path(given.text) : given.folder / given.text;
 }
 
+Path parse_file_path(const Given& given) {
+  Path path = parse_path(given);
+  if (path == kStandardInput) fail("expected a file, as standard input is for the recording");
+  return path;
+}
+
 Path parse_output_path(const Given& given, std::string_view extension) {
   Path path = parse_path(given);
   if (lowercase(path.extension().string()) != extension) fail("expected a name that ends in {}", extension);
@@ -69,8 +75,7 @@ TemplateSettings parse_template(const Given& given) {
 
   TemplateSettings waveform{
       .typed = parse_path(given).string(),
-      .path = parse_path({has_parameters ? given.text.substr(0, colon) : given.text, given.folder})};
-  if (waveform.path == kStandardInput) fail("expected a file, as standard input is for the recording");
+      .path = parse_file_path({has_parameters ? given.text.substr(0, colon) : given.text, given.folder})};
   waveform.name = waveform.path.stem().string();
   if (has_parameters) {
     for (const std::string_view parameter : split(tail, ',')) set_parameter(waveform, parameter);
@@ -140,9 +145,7 @@ constexpr Option<BeamSettings> kBeams[] = {
      .help = "Form beams with these weights instead: [beams, channels] as .npy, or raw such as .cf32",
      .set =
          [](BeamSettings& beams, const Given& given) {
-           beams.weights = parse_path(given);
-           if (beams.weights == kStandardInput)
-             fail("expected a file, as standard input is for the recording");
+           beams.weights = parse_file_path(given);
            if (std::exchange(beams.array, {})) beams.azimuths.reset();
          },
      .rival = "array"},
