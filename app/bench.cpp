@@ -19,7 +19,7 @@ constexpr int kWarmUps = 2;
 PlantedJob job_for(const BenchSettings& settings) {
   if (settings.integrate && !settings.carrier)
     fail("--integrate counts a carrier's blocks; give --carrier SIZE too");
-  const int channels = settings.beams && settings.channels == 1 ? 8 : settings.channels;
+  const int channels = settings.channels.value_or(settings.beams ? 8 : 1);
   if (!settings.carrier) {
     return {settings.samples.value_or(channels > 1 ? 1 << 22 : 48'000'000),
             settings.rows.value_or(8),

@@ -13,7 +13,7 @@ struct BenchSettings {
   int length = 1024;
   std::optional<int> carrier;    ///< Search for carriers with FFTs of this size, in place of templates.
   std::optional<int> integrate;  ///< The blocks of a carrier's dwell.
-  int channels = 1;
+  std::optional<int> channels;
   std::optional<int> beams;
   int runs = 15;
   bool json = false;

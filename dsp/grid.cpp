@@ -153,7 +153,7 @@ Dwells Grid::dwells_of(Stretch units, std::int64_t first) const {
 CarrierSweep Grid::carrier_sweep(Stretch units, std::int64_t first) const {
   const CarrierPlan& plan = *plan_->carriers;
   return {.dwells = dwells_of(units, first),
-          .rule = dwells_.repeats == plan.blocks ? plan.rule : plan.rule_for(dwells_.repeats)};
+          .rule = dwells_.repeats == plan.bank.blocks ? plan.rule : plan.rule_for(dwells_.repeats)};
 }
 
 std::optional<Sweep> Grid::sweep(const BankPlan& bank, Stretch units, std::int64_t first) const {

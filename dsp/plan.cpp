@@ -114,7 +114,9 @@ SearchPlan::SearchPlan(const Search& search, const BeamPlan& beam_plan, const Ba
     plan_templates(search, backend);
     return;
   }
-  rows = carriers.emplace(search, beams).bank.row_count();
+  CarrierBank& bank = carriers.emplace(search, beams).bank;
+  bank.method = backend.choose_method(bank);
+  rows = bank.row_count();
   shortest = longest = search.carrier->size;
   settings.integration = {static_cast<double>(longest), search.carrier->blocks};
   dwell_lags = 1;

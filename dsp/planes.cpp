@@ -54,6 +54,16 @@ IQGREP_VECTORISED void shift_frequency(PlanesView from, double offset, Planes& t
   }
 }
 
+IQGREP_VECTORISED void add_weighted(PlanesView from, std::complex<double> weight, Planes& to) {
+  double* re = to.re.data();
+  double* im = to.im.data();
+#pragma omp simd
+  for (int k = 0; k < from.size; ++k) {
+    re[k] += from.re[k] * weight.real() - from.im[k] * weight.imag();
+    im[k] += from.re[k] * weight.imag() + from.im[k] * weight.real();
+  }
+}
+
 IQGREP_VECTORISED double energy_of(PlanesView samples) {
   return sum_in_lanes<1, 16>(0, samples.size, [&](auto at, auto& sums) IQGREP_INLINE {
     sums[0] += at(samples.re) * at(samples.re) + at(samples.im) * at(samples.im);

@@ -31,6 +31,9 @@ struct Planes {
 /// to[k] = from[k] exp(2 pi j offset k). It may work in place.
 void shift_frequency(PlanesView from, double offset, Planes& to);
 
+/// to[k] += weight from[k]
+void add_weighted(PlanesView from, std::complex<double> weight, Planes& to);
+
 double energy_of(PlanesView samples);
 
 /// sums[p] = the sum of x[k] conj(h[k]) over the p-th stretch of `part` samples.

@@ -188,7 +188,7 @@ const std::vector<double>& Scanner::azimuths() const { return pipeline_->beams()
 
 TemplateSummary Scanner::summary(int search, int waveform) const {
   const SearchPlan& plan = pipeline_->plan(search);
-  if (plan.carriers) return {plan.carriers->drifts, Method::kFft};
+  if (plan.carriers) return {plan.carriers->drifts, plan.carriers->bank.method};
   const TemplatePlan& planned = plan.templates.at(waveform);
   return {planned.offsets, plan.banks[planned.bank].bank.layout.method, plan.too_short(waveform)};
 }

@@ -13,14 +13,6 @@ IQGREP_VECTORISED void widen(const Complex* samples, int count, double* __restri
   }
 }
 
-IQGREP_VECTORISED void add_weighted(PlanesView from, std::complex<double> weight, double* __restrict re,
-                                    double* __restrict im) {
-  for (int i = 0; i < from.size; ++i) {
-    re[i] += from.re[i] * weight.real() - from.im[i] * weight.imag();
-    im[i] += from.re[i] * weight.imag() + from.im[i] * weight.real();
-  }
-}
-
 /// A value that is not finite spoils that sample of every beam.
 void spread_non_finite(std::span<Complex> values, int channels) {
   for (std::size_t i = 0; i < values.size(); ++i) {
@@ -75,7 +67,7 @@ void SpecimenSamples::steer(int beam) {
   std::ranges::fill(samples_.re, 0);
   std::ranges::fill(samples_.im, 0);
   for (int i = 0; i < beams_->channels; ++i)
-    add_weighted(channels_[i].view(), beams_->weights_of(beam)[i], samples_.re.data(), samples_.im.data());
+    add_weighted(channels_[i].view(), beams_->weights_of(beam)[i], samples_);
   tune(std::exchange(offset_, 0));
 }
 

@@ -120,6 +120,7 @@ class Backend {
   [[nodiscard]] virtual int preferred_block_size() const = 0;
   [[nodiscard]] virtual int preferred_slots() const = 0;
   [[nodiscard]] virtual Layout choose_layout(const Bank& bank) const = 0;
+  [[nodiscard]] virtual Method choose_method(const CarrierBank& bank) const = 0;
   /// The memory that a workload needs when its rows run one at a time.
   [[nodiscard]] virtual std::int64_t least_bytes(const Workload& workload) const = 0;
   /// Called once, before any block.

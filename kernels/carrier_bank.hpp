@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kernels/dwells.hpp"
+#include "kernels/engine.hpp"
 #include "kernels/tracks.hpp"
 
 namespace iqgrep {
@@ -14,9 +15,11 @@ namespace iqgrep {
 /// The rows of a carrier search. Its dwells have one lag, and a period of `size`.
 struct CarrierBank {
   int size = 0;
-  std::vector<float> taper;  ///< Of unit energy.
-  std::vector<Turns> rates;  ///< One per drift.
-  Dwells most;               ///< The most dwells and blocks that one block of the stream can ask for.
+  int blocks = 1;                ///< Of a whole dwell.
+  std::vector<float> taper;      ///< Of unit energy.
+  std::vector<Turns> rates;      ///< One per drift.
+  Method method = Method::kFft;  ///< It never depends on the block size.
+  Dwells most;                   ///< The most dwells and blocks that one block of the stream can ask for.
 
   [[nodiscard]] int row_count() const { return static_cast<int>(rates.size()); }
   [[nodiscard]] int sums_per_spectrum() const { return DwellParts{most.repeats}.count() * size; }
@@ -31,7 +34,7 @@ struct CarrierBank {
 
   template <class Visit>
   void for_each_slice(int dwells, Visit visit) const {
-    const int rows_at_once = std::min(row_count(), most_spectra());
+    const int rows_at_once = divide_up(row_count(), divide_up(row_count(), most_spectra()));
     const int dwells_at_once = most_spectra() / rows_at_once;
     for (int dwell = 0; dwell < dwells; dwell += dwells_at_once) {
       for (int row = 0; row < row_count(); row += rows_at_once) {

@@ -19,10 +19,12 @@ using Turns = std::uint64_t;
 /// What t^2 is multiplied by.
 inline Turns chirp_rate(double drift) { return static_cast<Turns>(std::llrint(std::ldexp(drift, 63))); }
 
-/// exp(2 pi j turns), within 1e-6.
-IQGREP_SHARED Complex unit_phasor(Turns turns) {
+IQGREP_SHARED std::uint32_t top_bits(Turns turns) { return static_cast<std::uint32_t>(turns >> 32); }
+
+/// The phasor of a phase in 2^-32 turns, within 1e-6.
+IQGREP_SHARED Complex unit_phasor(std::uint32_t phase) {
   constexpr float kRadiansPerUnit = 6.283185307179586F / 4294967296.0F;
-  const float angle = static_cast<float>(static_cast<std::int32_t>(turns >> 32)) * kRadiansPerUnit;
+  const float angle = static_cast<float>(static_cast<std::int32_t>(phase)) * kRadiansPerUnit;
 #ifdef __CUDA_ARCH__
   return {__cosf(angle), __sinf(angle)};
 #else

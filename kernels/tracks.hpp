@@ -26,6 +26,7 @@ struct DwellParts {
 template <class T, int kCount>
 IQGREP_SHARED T ranked(const T (&values)[kCount], int rank = kCount / 2) {
   T found = 0;
+  IQGREP_UNROLL_ON_GPU(16)
   for (int i = 0; i < kCount; ++i) {
     int lower = 0;
     for (int j = 0; j < kCount; ++j) lower += static_cast<int>(values[j] < values[i]);
@@ -99,11 +100,14 @@ struct TrackSlice {
 struct BinOrder {
   int size = 0;
   int radix_bits = 0;
+  bool swaps_digits = false;  ///< Among those, the two lowest hexadecimal digits change places.
 
   /// `bin` may lie up to one spectrum outside, and wraps round.
   [[nodiscard]] IQGREP_SHARED int place(int bin) const {
     bin += bin < 0 ? size : bin >= size ? -size : 0;
-    return (bin & ((1 << radix_bits) - 1)) * (size >> radix_bits) + (bin >> radix_bits);
+    const int k = bin >> radix_bits;
+    return (bin & ((1 << radix_bits) - 1)) * (size >> radix_bits) +
+           (swaps_digits ? (k & ~0xFF) | (k & 0xF) << 4 | (k >> 4 & 0xF) : k);
   }
 };
 
@@ -141,6 +145,7 @@ struct TrackJudge {
     const int bins = group_bins(order.size);
     float powers[kLargestGroup];
     GroupSummary summary;
+    IQGREP_UNROLL_ON_GPU(16)
     for (int i = 0; i < kLargestGroup; ++i) {
       powers[i] = i < bins ? power(spectrum, group * bins + i) : 0;
       summary.mean += powers[i] * (1.0F / static_cast<float>(bins));
@@ -169,10 +174,15 @@ struct TrackJudge {
     const float wide = level(spectrum, group);
     const float threshold = rule.threshold_for(larger_median(spectrum, group, &GroupSummary::spread));
     const float noted = threshold * (rule.noted / rule.threshold);
-    const int bins = group_bins(order.size);
-    for (int bin = group * bins; bin < lesser((group + 1) * bins, order.size); ++bin) {
+    const int first = group * group_bins(order.size);
+    const int bins = lesser(group_bins(order.size), order.size - first);
+    unsigned high = 0;  // First for all bins at once, so that their loads overlap.
+    IQGREP_UNROLL_ON_GPU(16)
+    for (int i = 0; i < kLargestGroup; ++i)
+      high |= static_cast<unsigned>(power(spectrum, first + lesser(i, bins - 1)) > noted * wide) << i;
+    for (int bin = first; bin < first + bins; ++bin, high >>= 1) {
+      if ((high & 1) == 0 || !is_peak(spectrum, bin)) continue;
       const float own = power(spectrum, bin);
-      if (own <= noted * wide || !is_peak(spectrum, bin)) continue;
       // One crowded side may hold another carrier, which only the host can take away.
       const float needed = greater(own / threshold, wide);
       if (is_crowded(spectrum, bin, -1, needed) && is_crowded(spectrum, bin, 1, needed)) continue;
@@ -196,6 +206,7 @@ struct TrackJudge {
     float larger = 0;
     for (int direction = -1; direction <= 1; direction += 2) {
       float side[kSideGroups];
+      IQGREP_UNROLL_ON_GPU(16)
       for (int i = 0; i < kSideGroups; ++i) side[i] = beside(spectrum, group, direction, i).*member;
       larger = greater(larger, ranked(side));
     }
@@ -224,6 +235,7 @@ struct TrackJudge {
   [[nodiscard]] IQGREP_SHARED bool is_crowded(int spectrum, int bin, int direction, float level) const {
     constexpr int kBins = 24;
     int high = 0;
+    IQGREP_UNROLL_ON_GPU(12)
     for (int out = kNearGap + 1; out <= kNearGap + kBins; ++out)
       high += static_cast<int>(power(spectrum, bin + direction * out) > level);
     return high >= kBins * 2 / 3;

@@ -119,8 +119,10 @@ void BeamPlan::add_beam(Signal beam) {
   double energy = 0;
   for (int channel = 0; channel < channels; ++channel)
     energy += std::norm(beam[channel] *= corrections[channel]);
-  require_of_beams(std::isnormal(energy),
-                   fmt::format("the weights of beam {} are all zeros, or not all finite", gains_db.size()));
+  require_of_beams(
+      std::isnormal(energy),
+      fmt::format("the weights of beam {}, times any corrections, are all zeros, or not all finite",
+                  gains_db.size()));
   gains_db.push_back(10 * std::log10(energy));
   for (const auto weight : beam) {
     const std::complex<float> narrow(weights.emplace_back(weight / std::sqrt(energy)));

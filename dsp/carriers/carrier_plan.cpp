@@ -74,9 +74,10 @@ double track_threshold(double chance, int blocks, int size) {
 }  // namespace
 
 CarrierPlan::CarrierPlan(const Search& search, int beams)
-    : blocks(search.carrier->blocks), offsets(search.carrier->offsets), threshold_(search.threshold) {
+    : offsets(search.carrier->offsets), threshold_(search.threshold) {
   check(search);
   const int size = search.carrier->size;
+  const int blocks = search.carrier->blocks;
   const Span& span = search.carrier->drifts;
   const double step = span.step.value_or(1.0 / size / size / blocks);
   const double rows = row_count(span, step);
@@ -86,7 +87,7 @@ CarrierPlan::CarrierPlan(const Search& search, int beams)
               "fewer blocks",
               rows, kMaxRows));
   drifts = row_offsets(span, step);
-  bank = {size, unit_taper(size)};
+  bank = {size, blocks, unit_taper(size)};
   for (const double drift : drifts) bank.rates.push_back(chirp_rate(drift));
   const double bins = std::min<double>((offsets.high - offsets.low) * size + 1, size);
   chance_per_block_ = search.false_alarms * size / (rows * bins * beams);

@@ -15,7 +15,6 @@ struct CarrierPlan {
   /// For a dwell that a short stream leaves with fewer blocks.
   [[nodiscard]] TrackRule rule_for(int count) const;
 
-  int blocks = 1;
   std::vector<double> drifts;  ///< One per row.
   Span offsets;
   CarrierBank bank;

@@ -113,8 +113,10 @@ Carrier Examiner::examine(Carrier carrier, const Neighbours& neighbours,
 
   // It is judged on its own row, once stronger carriers have all that they could explain.
   const auto stronger = std::span(neighbours.tones).first(neighbours.stronger);
-  Snippet rest = snippets.back();
-  Snippet::subtract(stronger, std::nullopt, wide, {&rest, 1});
+  std::optional<Snippet> reduced;
+  if (!stronger.empty())
+    Snippet::subtract(stronger, std::nullopt, wide, {&reduced.emplace(snippets.back()), 1});
+  const Snippet& rest = reduced ? *reduced : snippets.back();
   Levels levels(rest, wide);
   const double judged = levels.score([&](int block) { return rest.power(block, 0); });
   const double needed = is_fixed ? threshold : levels.raised(threshold);

@@ -28,11 +28,8 @@ void Follower::for_each_block(Track track, Visit visit) const {
   // From one block to the next, each sample's phasor turns by its own constant.
   std::array<std::complex<double>, kSamples> phasors;
   std::array<std::complex<double>, kSamples> turns;
-  for (int n = 0; n < kSamples; ++n) {
-    const double time = 1.0 * n / kSamples;
-    phasors[n] = phasor(-track.at(time / 2 - blocks / 2.0) * time);
-    turns[n] = phasor(-track.sweep * time);
-  }
+  chirp(-track.at(-blocks / 2.0), -track.sweep, phasors);
+  chirp(-track.sweep, 0, turns);
   for (int block = 0; block < blocks; ++block) {
     std::array<std::complex<double>, 3> sums{};
     for (int n = 0; n < kSamples; ++n) {

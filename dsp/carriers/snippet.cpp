@@ -21,13 +21,9 @@ void add_shapes(const Tone& tone, double start_time, bool may_change, Shapes& sh
       taper[n] = taper_at(1.0 * n / kModelSamples) / (0.875 * kModelSamples);
     return taper;
   }();
-  const double curve = tone.track.sweep / kModelSamples / kModelSamples;
-  const std::complex<double> second_turn = phasor(curve);
-  std::complex<double> turn = phasor(tone.track.at(start_time) / kModelSamples + curve / 2);
-  std::complex<double> running = std::sqrt(tone.power);
   Signal samples(kModelSamples);
-  for (int n = 0; n < kModelSamples; ++n, running *= turn, turn *= second_turn)
-    samples[n] = running * kTaper[n];
+  chirp(tone.track.at(start_time), tone.track.sweep, samples);
+  for (int n = 0; n < kModelSamples; ++n) samples[n] *= std::sqrt(tone.power) * kTaper[n];
 
   const auto append = [&] {
     const Signal spectrum = spectrum_of(samples, kModelSamples);

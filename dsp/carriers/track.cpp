@@ -2,6 +2,8 @@
 
 #include <numbers>
 
+#include "dsp/fourier.hpp"
+
 namespace iqgrep {
 
 double taper_at(double place) {
@@ -13,6 +15,18 @@ double skirt(double bins) {
   const double amplitude =
       1 / (std::max(0.875 * std::numbers::pi * bins, 1.0) * std::max(bins * bins / 16 - 1, 1.0));
   return amplitude * amplitude;
+}
+
+void chirp(double start, double sweep, std::span<std::complex<double>> samples) {
+  const auto count = static_cast<double>(samples.size());
+  const std::complex<double> second_turn = phasor(sweep / count / count);
+  std::complex<double> turn = phasor((start + sweep / count / 2) / count);
+  std::complex<double> running = 1;
+  for (auto& sample : samples) {
+    sample = running;
+    running *= turn;
+    turn *= second_turn;
+  }
 }
 
 double Track::leak(Interval<double> times, double slack) const {

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <vector>
+#include <complex>
+#include <span>
 
 #include "kernels/portable.hpp"
 
@@ -43,6 +44,9 @@ struct Track {
 inline Interval<double> times_of(Range blocks, int of) {
   return {blocks.begin - of / 2.0, blocks.end - of / 2.0};
 }
+
+/// Fills `samples` with one block of a tone that starts at bin `start`, with phase 0.
+void chirp(double start, double sweep, std::span<std::complex<double>> samples);
 
 /// A carrier's track and power.
 struct Tone {

@@ -18,17 +18,26 @@ IQGREP_VECTORISED float largest_of(const Complex* samples, Complex dc, int count
 
 IQGREP_VECTORISED void dechirp(DwellSamples dwell, const float* taper, Turns rate, int first, int size,
                                Complex* __restrict dechirped) {
-  // Two loops, as the strides of the first would keep the second out of vectors.
-  for (int n = 0; n < size; ++n) {
-    const Complex sample = dwell.at(first + n) * taper[n];
-    dechirped[n].re = sample.re;
-    dechirped[n].im = sample.im;
-  }
-  for (int n = 0; n < size; ++n) {
-    const auto t = static_cast<Turns>(static_cast<std::uint32_t>(first + n));
-    const Complex value = Complex{dechirped[n].re, dechirped[n].im} * conj(unit_phasor(rate * (t * t)));
-    dechirped[n].re = value.re;
-    dechirped[n].im = value.im;
+  // Within a run, 32 bits hold the phase well enough, and fill vectors.
+  constexpr int kRun = 64;
+  std::uint32_t curve[kRun];
+  for (int i = 0; i < kRun; ++i) curve[i] = top_bits(rate * i * i);
+  for (int done = 0; done < size; done += kRun) {
+    const int count = std::min(kRun, size - done);
+    const Turns t = first + done;
+    const std::uint32_t phase = top_bits(rate * t * t);
+    const std::uint32_t step = top_bits(2 * rate * t);
+    Complex gathered[kRun];
+    DwellSamples run{dwell.first + t * dwell.stride, 1, dwell.dc, dwell.scale};
+    if (dwell.stride > 1) {
+      for (int i = 0; i < count; ++i) gathered[i] = run.first[i * dwell.stride];
+      run.first = gathered;
+    }
+    for (int i = 0; i < count; ++i) {
+      const Complex value = run.at(i) * taper[done + i] * conj(unit_phasor(phase + step * i + curve[i]));
+      dechirped[done + i].re = value.re;
+      dechirped[done + i].im = value.im;
+    }
   }
 }
 

@@ -59,6 +59,8 @@ class CpuBackend : public Backend {
     return engine_.method == Method::kDirect ? direct_layout(bank) : bank.fft_layout(1024);
   }
 
+  [[nodiscard]] Method choose_method(const CarrierBank& /*bank*/) const override { return Method::kFft; }
+
   [[nodiscard]] std::int64_t least_bytes(const Workload& workload) const override {
     const Sizes sizes(workload);
     std::size_t bytes = workload.sample_bytes() * workload.capacity * workload.slots +

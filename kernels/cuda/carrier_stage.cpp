@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "kernels/cuda/correlator.hpp"
+
 namespace iqgrep::cuda {
 namespace {
 
@@ -15,6 +17,16 @@ int batch_terms(int size) {
   const auto fitting = static_cast<int>(std::bit_floor(attribute(cudaDevAttrL2CacheSize) / 12U));
   return std::max(std::clamp(fitting, 1 << 19, 1 << 22) / size, 1);
 }
+
+/// cuFFT is twice as fast on transforms of a few thousand points as on long ones.
+BinOrder bin_order(const CarrierBank& bank) {
+  if (bank.method == Method::kFused)
+    return {bank.size, std::countr_zero(static_cast<unsigned>(bank.size / kFusedPoints))};
+  return {bank.size, bank.size > 8192 && bank.size % 16 == 0 ? 4 : 0};
+}
+
+/// Enough that reading the samples costs little beside writing the copies, and about the same in each batch.
+int usual_rows(int rows) { return divide_up(rows, std::max(rows / 16, 1)); }
 
 struct Sizes : CarrierSizes {
   explicit Sizes(const Workload& workload) : CarrierSizes(workload) {
@@ -38,12 +50,25 @@ std::vector<T> to_host(const DeviceArray<T>& array, const Stream& stream) {
 
 }  // namespace
 
+Method CarrierStage::choose_method(const CarrierBank& bank, Method wanted) {
+  const bool fits = std::has_single_bit(static_cast<unsigned>(bank.size)) && bank.size >= kFusedPoints &&
+                    bank.size <= 16 * kFusedPoints;
+  // A block of threads goes through a part's terms in turn, so long parts of few rows leave most of the GPU
+  // idle.
+  const int terms = batch_terms(bank.size);
+  const int in_turn = std::min(terms / usual_rows(bank.row_count()), bank.blocks / DwellParts::kMost);
+  const bool keeps_busy =
+      terms * (bank.size / kFusedPoints) >= in_turn * attribute(cudaDevAttrMultiProcessorCount) / 2;
+  return fits && (wanted == Method::kFused || (wanted == Method::kAuto && keeps_busy)) ? Method::kFused
+                                                                                       : Method::kFft;
+}
+
 std::int64_t CarrierStage::bytes(const Workload& workload) {
   if (workload.carriers.empty()) return 0;
   const Sizes sizes(workload);
   std::size_t bytes = (sizes.batch + sizes.snippets) * sizeof(Complex) + kListCapacity * sizeof(JudgedTrack);
   for (const auto& [search, bank] : workload.carriers) {
-    const int radix_bits = bin_order(bank->size).radix_bits;
+    const int radix_bits = bin_order(*bank).radix_bits;
     bytes += CufftPlan::work_bytes(bank->size >> radix_bits, batch_terms(bank->size) << radix_bits) +
              bank->size * sizeof(float) + bank->row_count() * sizeof(Turns);
   }
@@ -52,7 +77,7 @@ std::int64_t CarrierStage::bytes(const Workload& workload) {
 
 CarrierStage::PreparedBank::PreparedBank(const CarrierBank& bank, const Stream& stream)
     : host(bank),
-      order(bin_order(bank.size)),
+      order(bin_order(bank)),
       terms(batch_terms(bank.size)),
       plan(bank.size >> order.radix_bits, terms << order.radix_bits, bank.size >> order.radix_bits, stream),
       taper(to_device<float>(bank.taper)),
@@ -61,6 +86,7 @@ CarrierStage::PreparedBank::PreparedBank(const CarrierBank& bank, const Stream& 
 CarrierStage::CarrierStage(const Workload& workload, const Stream& stream, StageTimer& timer)
     : stream_(stream),
       timer_(timer),
+      twiddles_(make_twiddles(stream)),
       list_(kListCapacity),
       count_(1),
       host_count_(1),
@@ -85,12 +111,13 @@ void CarrierStage::queue_sweep(const Block& block, int index, int beam, const Co
   const CarrierSweep& sweep = block.carrier_sweeps[index];
   const PreparedBank& bank = banks_[sweep.bank];
   const DechirpJob job{{{samples}, dc, sweep.dwells}, bank.taper.data(), bank.rates.data(), largest_.data()};
+  const BinOrder order{bank.order.size, bank.order.radix_bits, bank.host.method == Method::kFused};
   stream_.clear(largest_.data(), largest_.size());
   find_largest(job.source, bank.host.size, largest_.data(), stream_);
   timer_.end_stage("scale");
 
   bank.host.for_each_slice(sweep.dwells.count, [&](TrackSlice slice) {
-    const TrackJudge judge{sums_.data(), groups_.data(), largest_.data(), bank.order, {sweep.dwells.repeats},
+    const TrackJudge judge{sums_.data(), groups_.data(), largest_.data(), order, {sweep.dwells.repeats},
                            slice,        sweep.rule,     index,           beam};
     sum_slice(bank, job, judge);
     summarise_groups(judge, stream_);
@@ -106,12 +133,12 @@ void CarrierStage::queue_sweep(const Block& block, int index, int beam, const Co
 }
 
 void CarrierStage::sum_slice(const PreparedBank& bank, const DechirpJob& job, const TrackJudge& judge) {
-  constexpr int kUsualRows = 16;  // Enough that reading the samples costs little beside writing the copies.
   constexpr int kMostRows = 1 << 15;  // CUDA limits blockIdx.y.
   const auto [rows, dwells] = judge.slice;
   const int blocks = judge.parts.blocks;
   const Range terms{dwells.begin * blocks, dwells.end * blocks};
-  const int rows_at_once = std::min({std::max(kUsualRows, bank.terms / terms.size()), bank.terms, kMostRows});
+  const int rows_at_once =
+      std::min({std::max(usual_rows(rows.size()), bank.terms / terms.size()), bank.terms, kMostRows});
   for (int row = rows.begin; row < rows.end; row += rows_at_once) {
     Batch batch{batch_.data(), bank.order, blocks, {}, {row, std::min(row + rows_at_once, rows.end)}};
     const int terms_at_once = bank.terms / batch.rows.size();
@@ -119,6 +146,11 @@ void CarrierStage::sum_slice(const PreparedBank& bank, const DechirpJob& job, co
       batch.terms = {term, std::min(term + terms_at_once, terms.end)};
       dechirp(job, batch, stream_);
       timer_.end_stage("de-chirp");
+      if (bank.host.method == Method::kFused) {
+        transform_and_sum(batch, judge, twiddles_.data(), stream_);
+        timer_.end_stage("transform and sum");
+        continue;
+      }
       bank.plan.run(batch.values, batch.values, CUFFT_INVERSE);
       timer_.end_stage("transform");
       sum_blocks(batch, judge, stream_);

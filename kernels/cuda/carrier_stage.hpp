@@ -13,6 +13,7 @@ namespace iqgrep::cuda {
 /// Runs a workload's carrier banks on one stream, in batches that stay in the cache where that is large.
 class CarrierStage {
  public:
+  static Method choose_method(const CarrierBank& bank, Method wanted);
   static std::int64_t bytes(const Workload& workload);
 
   /// Borrows all three.
@@ -36,8 +37,8 @@ class CarrierStage {
     PreparedBank(const CarrierBank& bank, const Stream& stream);
 
     const CarrierBank& host;
-    BinOrder order;
-    int terms;  ///< In a batch.
+    BinOrder order;  ///< That cuFFT leaves.
+    int terms;       ///< In a batch.
     CufftPlan plan;
     DeviceArray<float> taper;
     DeviceArray<Turns> rates;
@@ -51,6 +52,7 @@ class CarrierStage {
   const Stream& stream_;
   StageTimer& timer_;
   std::deque<PreparedBank> banks_;
+  DeviceArray<TwiddleTable> twiddles_;
   DeviceArray<Complex> batch_;
   DeviceArray<float> largest_;
   DeviceArray<float> sums_;

@@ -1,3 +1,5 @@
+#include <array>
+
 #include "kernels/cuda/carriers.hpp"
 #include "kernels/cuda/fft4096.cuh"
 #include "kernels/cuda/reduce.cuh"
@@ -33,12 +35,13 @@ __global__ void survey_dwells(DwellSource source, int samples, int blocks_each, 
     atomicMax(reinterpret_cast<int*>(largest + index), __float_as_int(own));
 }
 
-/// A thread takes kPoints samples of one term, size / kPoints apart. With 16 of them, and W = exp(2 pi j /
-/// size):
+/// A thread takes R = 2^kBits samples of one term, size / R apart. With W = exp(2 pi j / size),
 ///
-///   out[r][n] = sum over i of y[n + i size / 16] W^(r (n + i size / 16)),  whose transform is bins 16 k + r.
-template <int kPoints>
+///   out[r][n] = sum over i of y[n + i size / R] W^(r (n + i size / R)),  whose transform is the bins R k +
+///   r.
+template <int kBits>
 __global__ void __launch_bounds__(kThreads) dechirp_terms(DechirpJob job, Batch batch) {
+  constexpr int kPoints = 1 << kBits;
   const int size = batch.order.size;
   const int span = size / kPoints;
   const int n = thread_index() % span;
@@ -52,55 +55,107 @@ __global__ void __launch_bounds__(kThreads) dechirp_terms(DechirpJob job, Batch 
   Complex samples[kPoints];
 #pragma unroll
   for (int i = 0; i < kPoints; ++i) samples[i] = conj(dwell.at(start + i * span)) * job.taper[n + i * span];
-  [[maybe_unused]] const Twiddles twiddles = Twiddles::of(static_cast<float>(n) / static_cast<float>(size));
+  const Twiddles twiddles = Twiddles::of(static_cast<float>(n) / static_cast<float>(size));
 
   const int first_row = blockIdx.y * kRowsEach;
   for (int row = first_row; row < lesser(first_row + kRowsEach, batch.rows.size()); ++row) {
     const Turns rate = job.rates[probe.row + batch.rows.begin + row];
     Complex* out = batch.values + (row * batch.terms.size() + term - batch.terms.begin) * size + n;
     Turns phase = rate * start * start;
-    if constexpr (kPoints == 1) {
-      *out = samples[0] * unit_phasor(phase);
-    } else {
-      Turns step = rate * span * (2 * start + span);
-      const Turns second_step = 2 * rate * span * span;
-      Points v;
+    Turns step = rate * span * (2 * start + span);
+    const Turns second_step = 2 * rate * span * span;
+    Points v = {};
 #pragma unroll
-      for (int i = 0; i < kPoints; ++i, phase += step, step += second_step)
-        v[reversed(i)] = samples[i] * unit_phasor(phase);
-      radix16_backwards(v, twiddles);
+    for (int i = 0; i < kPoints; ++i, phase += step, step += second_step)
+      v[reversed(i * (kRadix / kPoints))] = samples[i] * unit_phasor(top_bits(phase));
+    radix16_backwards(v, twiddles, 4 - kBits);
 #pragma unroll
-      for (int r = 0; r < kPoints; ++r) out[r * span] = v[r];
-    }
+    for (int r = 0; r < kPoints; ++r) out[r * span] = v[r];
   }
 }
 
-/// A thread takes one place of one row, through the batch's terms of one part. Parts count through the
-/// dwells.
+/// The parts that a batch has terms of, counted through the dwells.
+Range parts_in(const Batch& batch, DwellParts parts) {
+  const auto part_of = [&](int term) {
+    return term / batch.blocks * parts.count() + parts.part_of(term % batch.blocks);
+  };
+  return {part_of(batch.terms.begin), part_of(batch.terms.end - 1) + 1};
+}
+
+/// What a batch has of one such part, in row blockIdx.y.
+struct PartTerms {
+  __device__ PartTerms(const Batch& batch, const TrackJudge& judge, int index) {
+    const int dwell = index / judge.parts.count();
+    const int part = index % judge.parts.count();
+    const Range blocks = judge.parts.blocks_of(part);
+    const int opening = dwell * batch.blocks + blocks.begin;
+    const int first = greater(opening, batch.terms.begin);
+    const int row = batch.rows.begin + blockIdx.y;
+    values = batch.values + (blockIdx.y * batch.terms.size() + first - batch.terms.begin) * batch.order.size;
+    sums = judge.part_sums(
+        (row - judge.slice.rows.begin) * judge.slice.dwells.size() + dwell - judge.slice.dwells.begin, part);
+    count = lesser(opening + blocks.size(), batch.terms.end) - first;
+    opens = first == opening;
+  }
+
+  const Complex* values;
+  float* sums;
+  int count;
+  bool opens;
+};
+
+/// Spelt out, so that it rounds alike wherever a batch cuts a part.
+__device__ float add_power(float sum, Complex value) {
+  return fmaf(value.re, value.re, fmaf(value.im, value.im, sum));
+}
+
+/// A thread takes one place of one part.
 __global__ void __launch_bounds__(kThreads) sum_terms(Batch batch, TrackJudge judge, Range parts) {
   const int size = batch.order.size;
   const int place = thread_index() % size;
   const int index = parts.begin + thread_index() / size;
   if (index >= parts.end) return;
-  const int dwell = index / judge.parts.count();
-  const int part = index % judge.parts.count();
-  const Range blocks = judge.parts.blocks_of(part);
-  const int opening = dwell * batch.blocks + blocks.begin;
-  const Range terms{greater(opening, batch.terms.begin), lesser(opening + blocks.size(), batch.terms.end)};
-  const int row = batch.rows.begin + blockIdx.y;
-  const int spectrum =
-      (row - judge.slice.rows.begin) * judge.slice.dwells.size() + dwell - judge.slice.dwells.begin;
-
-  float* out = judge.part_sums(spectrum, part) + place;
-  const Complex* in =
-      batch.values + (blockIdx.y * batch.terms.size() + terms.begin - batch.terms.begin) * size + place;
-  float sum = terms.begin == opening ? 0 : *out;
+  const PartTerms terms(batch, judge, index);
+  float sum = terms.opens ? 0 : terms.sums[place];
 #pragma unroll 8
-  for (int i = 0; i < terms.size(); ++i) {
-    const Complex value = in[i * size];
-    sum = fmaf(value.re, value.re, fmaf(value.im, value.im, sum));  // The same whether unrolled or not.
+  for (int i = 0; i < terms.count; ++i) sum = add_power(sum, terms.values[i * size + place]);
+  terms.sums[place] = sum;
+}
+
+/// A block takes one short transform of one part, and loads each term while it transforms the one before.
+__global__ void __launch_bounds__(kFftThreads, 2)
+    transform_terms(Batch batch, TrackJudge judge, int first_part,
+                    const TwiddleTable* __restrict__ twiddles) {
+  __shared__ Exchange exchange;
+  const Fft4096 fft(exchange, *twiddles);
+  const PartTerms terms(batch, judge, first_part + (blockIdx.x >> batch.order.radix_bits));
+  const int first = blockIdx.x * kRadix * kFftThreads % batch.order.size + threadIdx.x;
+  const Complex* in = terms.values + first;
+  float* out = terms.sums + first;
+  Points next;
+  float sums[kRadix];
+#pragma unroll
+  for (int i = 0; i < kRadix; ++i) {
+    next[i] = in[i * kFftThreads];
+    sums[i] = terms.opens ? 0 : out[i * kFftThreads];
   }
-  *out = sum;
+#pragma unroll 1
+  for (int left = terms.count; left > 0; --left) {
+    Points samples;
+    Points spectrum;
+    in += batch.order.size;
+#pragma unroll
+    for (int i = 0; i < kRadix; ++i) {
+      samples[i] = conj(next[i]);
+      if (left > 1) next[i] = in[i * kFftThreads];
+    }
+    __syncthreads();
+    fft.forward(samples, spectrum);
+#pragma unroll
+    for (int i = 0; i < kRadix; ++i) sums[i] = add_power(sums[i], spectrum[i]);
+  }
+#pragma unroll
+  for (int i = 0; i < kRadix; ++i) out[i * kFftThreads] = sums[i];
 }
 
 __global__ void summarise_each_group(TrackJudge judge) {
@@ -139,18 +194,25 @@ void find_largest(const DwellSource& source, int size, float* largest, const Str
 }
 
 void dechirp(const DechirpJob& job, const Batch& batch, const Stream& stream) {
-  launch(batch.order.radix_bits > 0 ? dechirp_terms<kRadix> : dechirp_terms<1>, "dechirp_terms",
+  static constexpr std::array kByBits{dechirp_terms<0>, dechirp_terms<1>, dechirp_terms<2>, dechirp_terms<3>,
+                                      dechirp_terms<4>};
+  launch(kByBits[batch.order.radix_bits], "dechirp_terms",
          batch.terms.size() * (batch.order.size >> batch.order.radix_bits),
          divide_up(batch.rows.size(), kRowsEach), stream, job, batch);
 }
 
 void sum_blocks(const Batch& batch, const TrackJudge& judge, const Stream& stream) {
-  const auto part_of = [&](int term) {
-    return term / batch.blocks * judge.parts.count() + judge.parts.part_of(term % batch.blocks);
-  };
-  const Range parts{part_of(batch.terms.begin), part_of(batch.terms.end - 1) + 1};
+  const Range parts = parts_in(batch, judge.parts);
   launch(sum_terms, "sum_terms", parts.size() * batch.order.size, batch.rows.size(), stream, batch, judge,
          parts);
+}
+
+void transform_and_sum(const Batch& batch, const TrackJudge& judge, const TwiddleTable* twiddles,
+                       const Stream& stream) {
+  const Range parts = parts_in(batch, judge.parts);
+  transform_terms<<<dim3(parts.size() << batch.order.radix_bits, batch.rows.size()), kFftThreads, 0,
+                    stream.get()>>>(batch, judge, parts.begin, twiddles);
+  check_launch("transform_terms");
 }
 
 void summarise_groups(const TrackJudge& judge, const Stream& stream) {

@@ -1,19 +1,16 @@
 #pragma once
 
 #include "kernels/carrier_bank.hpp"
-#include "kernels/cuda/runtime.hpp"
+#include "kernels/cuda/twiddles.hpp"
 
-// The kernels around a carrier search's batched cuFFT. A term is one block of one dwell, and a batch holds
-// some consecutive terms of some rows, as [row][term][place].
+// The kernels of a carrier search. A term is one block of one dwell, and a batch holds some consecutive terms
+// of some rows, as [row][term][place]. De-chirping also does the first stage of a long transform, and leaves
+// several short ones, which fit in shared memory.
 //
 // The batch is the conjugate of the de-chirped samples, so that its inverse transform is the conjugate of
 // their spectrum, and fft4096.cuh's butterflies serve.
 
 namespace iqgrep::cuda {
-
-/// cuFFT is twice as fast on transforms that fit in shared memory. So for long ones, de-chirping also does
-/// the first stage, of radix 16, and leaves cuFFT 16 short ones.
-inline BinOrder bin_order(int size) { return {size, size > 8192 && size % 16 == 0 ? 4 : 0}; }
 
 struct Batch {
   Complex* values = nullptr;
@@ -38,6 +35,10 @@ void find_largest(const DwellSource& source, int size, float* largest, const Str
 void dechirp(const DechirpJob& job, const Batch& batch, const Stream& stream);
 /// Adds the transformed batch to the judge's sums, always in the order of the blocks.
 void sum_blocks(const Batch& batch, const TrackJudge& judge, const Stream& stream);
+/// The same for a batch of 4096-point transforms that are still to be done, and never leave the registers.
+/// The sums' order swaps digits.
+void transform_and_sum(const Batch& batch, const TrackJudge& judge, const TwiddleTable* twiddles,
+                       const Stream& stream);
 void summarise_groups(const TrackJudge& judge, const Stream& stream);
 
 struct TrackList {

@@ -65,6 +65,10 @@ class CudaBackend : public Backend {
     }
   }
 
+  [[nodiscard]] Method choose_method(const CarrierBank& bank) const override {
+    return CarrierStage::choose_method(bank, engine_.method);
+  }
+
   [[nodiscard]] std::int64_t least_bytes(const Workload& workload) const override {
     return workload.slots * LaneSizes(workload).bytes(workload, engine_.memory);
   }

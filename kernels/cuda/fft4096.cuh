@@ -97,11 +97,12 @@ __device__ __forceinline__ void radix16(Points& v, const Factors& twiddles, int 
   }
 }
 
-/// The transpose of radix16(): it takes its input in reversed() order, and twiddles its output.
+/// The transpose of radix16(): it takes its input in reversed() order, and twiddles its output. Ending at
+/// `last_round` makes it radix 16 >> last_round, from every (1 << last_round)-th input to the first outputs.
 template <class Factors>
-__device__ __forceinline__ void radix16_backwards(Points& v, const Factors& twiddles) {
+__device__ __forceinline__ void radix16_backwards(Points& v, const Factors& twiddles, int last_round = 0) {
 #pragma unroll
-  for (int round = 3; round >= 0; --round) {
+  for (int round = 3; round >= last_round; --round) {
 #pragma unroll
     for (int pair = 0; pair < 8; ++pair) {
       const Butterfly fly(round, pair);

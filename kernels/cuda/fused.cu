@@ -2,6 +2,7 @@
 
 #include "kernels/cuda/correlator.hpp"
 #include "kernels/cuda/segment_scorer.cuh"
+#include "kernels/cuda/twiddles.hpp"
 
 // One kernel from samples to cell summaries. A block takes one segment: its spectrum stays in registers while
 // the rows go by, and each row's scores live only in shared memory.
@@ -79,15 +80,13 @@ class FusedCorrelator : public Correlator {
  public:
   explicit FusedCorrelator(const Stream& stream)
       : stream_(stream),
-        twiddles_(1),
+        twiddles_(make_twiddles(stream)),
         resident_blocks_(2 * attribute(cudaDevAttrMultiProcessorCount)),
         most_shared_(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)) {
     for (const auto kernel : {correlate_fused<false>, correlate_fused<true>}) {
       check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most_shared_),
             "raising shared memory");
     }
-    tabulate_twiddles<<<1, kFftThreads, 0, stream.get()>>>(twiddles_.data());
-    check_launch("tabulate_twiddles");
   }
 
   void make_replicas(const Slice& slice, Complex* replicas) override {
@@ -129,6 +128,13 @@ class FusedCorrelator : public Correlator {
 };
 
 }  // namespace
+
+DeviceArray<TwiddleTable> make_twiddles(const Stream& stream) {
+  DeviceArray<TwiddleTable> table(1);
+  tabulate_twiddles<<<1, kFftThreads, 0, stream.get()>>>(table.data());
+  check_launch("tabulate_twiddles");
+  return table;
+}
 
 bool fused_fits() {
   return attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) >=

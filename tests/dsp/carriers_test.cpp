@@ -287,8 +287,8 @@ TEST_P(CarrierFalseAlarms, NoneComeFromSlopesDcLoudNeighboursOrBursts) {
     EXPECT_THAT(scan(x, dwell.search(7)).detections, IsEmpty()) << dwell.blocks;
 }
 
-IQGREP_ON_EACH_PROCESSOR(Carriers);
-IQGREP_ON_EACH_PROCESSOR(CarrierFalseAlarms);
+IQGREP_ON_FAST_ENGINES(Carriers);
+IQGREP_ON_FAST_ENGINES(CarrierFalseAlarms);
 
 }  // namespace
 }  // namespace iqgrep::testing

@@ -24,6 +24,9 @@ class JetsonRules : public Backend {
   [[nodiscard]] int preferred_block_size() const override { return inner_->preferred_block_size(); }
   [[nodiscard]] int preferred_slots() const override { return 3; }
   [[nodiscard]] Layout choose_layout(const Bank& bank) const override { return inner_->choose_layout(bank); }
+  [[nodiscard]] Method choose_method(const CarrierBank& bank) const override {
+    return inner_->choose_method(bank);
+  }
   [[nodiscard]] std::int64_t least_bytes(const Workload& workload) const override {
     return inner_->least_bytes(workload);
   }

@@ -98,11 +98,5 @@ std::vector<Engine> fast_engines() {
   return engines;
 }
 
-std::vector<Engine> each_processor() {
-  std::vector<Engine> engines = all_engines();
-  std::erase_if(engines, [](const Engine& engine) { return engine.method != Method::kFft; });
-  return engines;
-}
-
 }  // namespace testing
 }  // namespace iqgrep

@@ -59,14 +59,11 @@ std::vector<Engine> all_engines();
 
 /// Without direct sums.
 std::vector<Engine> fast_engines();
-/// For searches that have only one method.
-std::vector<Engine> each_processor();
 
 #define IQGREP_ON(Suite, engines) \
   INSTANTIATE_TEST_SUITE_P(All, Suite, ::testing::ValuesIn(engines), ::testing::PrintToStringParamName())
 #define IQGREP_ON_ALL_ENGINES(Suite) IQGREP_ON(Suite, all_engines())
 #define IQGREP_ON_FAST_ENGINES(Suite) IQGREP_ON(Suite, fast_engines())
-#define IQGREP_ON_EACH_PROCESSOR(Suite) IQGREP_ON(Suite, each_processor())
 
 }  // namespace testing
 }  // namespace iqgrep
