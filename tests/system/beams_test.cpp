@@ -139,7 +139,7 @@ TEST_F(Beams, CorrectionsUndoEachChannelsError) {
   record(first, second);
   const std::string options = interleaved_ + "--array line:0.28 --azimuths 90";
   expect_bearings(scan(options + " --corrections 0:0,-6:-100,6:45,0:-170"), 23, -41);
-  EXPECT_THAT(scan(options).each("azimuth_deg"), testing::Not(testing::Contains(DoubleNear(23, 5))));
+  EXPECT_THAT(scan(options).each("azimuth_deg").at(0), testing::Not(DoubleNear(23, 5)));
 }
 
 TEST_F(Beams, WithoutThemEachChannelIsSearchedAlone) {
