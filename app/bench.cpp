@@ -8,7 +8,6 @@
 
 #include "app/output/json_text.hpp"
 #include "app/summary.hpp"
-#include "config/text.hpp"
 #include "dsp/planted.hpp"
 
 namespace iqgrep {
@@ -17,8 +16,6 @@ namespace {
 constexpr int kWarmUps = 2;
 
 PlantedJob job_for(const BenchSettings& settings) {
-  if (settings.integrate && !settings.carrier)
-    fail("--integrate counts a carrier's blocks; give --carrier SIZE too");
   const int channels = settings.channels.value_or(settings.beams ? 8 : 1);
   if (!settings.carrier) {
     return {settings.samples.value_or(channels > 1 ? 1 << 22 : 48'000'000),

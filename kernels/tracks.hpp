@@ -22,17 +22,20 @@ struct DwellParts {
   [[nodiscard]] IQGREP_SHARED int part_of(int block) const { return ((block + 1) * count() - 1) / blocks; }
 };
 
-/// The value that `rank` others precede.
+/// Sorts a few values without a branch, and returns the one that `rank` others precede.
 template <class T, int kCount>
-IQGREP_SHARED T ranked(const T (&values)[kCount], int rank = kCount / 2) {
-  T found = 0;
-  IQGREP_UNROLL_ON_GPU(16)
-  for (int i = 0; i < kCount; ++i) {
-    int lower = 0;
-    for (int j = 0; j < kCount; ++j) lower += static_cast<int>(values[j] < values[i]);
-    if (lower <= rank) found = greater(found, values[i]);
+IQGREP_SHARED T ranked(T (&values)[kCount], int rank = kCount / 2) {
+  for (int round = 0; round < divide_up(kCount, 2); ++round) {
+    IQGREP_UNROLL_ON_GPU(16)
+    for (int pair = 0; pair < kCount - 1; ++pair) {
+      const int i =
+          pair < kCount / 2 ? 2 * pair : 2 * (pair - kCount / 2) + 1;  // The even pairs, then the odd.
+      const T low = lesser(values[i], values[i + 1]);
+      values[i + 1] = greater(values[i], values[i + 1]);
+      values[i] = low;
+    }
   }
-  return found;
+  return values[rank];
 }
 
 /// The wide level is the median of this many groups of bins on one side, beyond a gap.
@@ -100,14 +103,11 @@ struct TrackSlice {
 struct BinOrder {
   int size = 0;
   int radix_bits = 0;
-  bool swaps_digits = false;  ///< Among those, the two lowest hexadecimal digits change places.
 
   /// `bin` may lie up to one spectrum outside, and wraps round.
   [[nodiscard]] IQGREP_SHARED int place(int bin) const {
     bin += bin < 0 ? size : bin >= size ? -size : 0;
-    const int k = bin >> radix_bits;
-    return (bin & ((1 << radix_bits) - 1)) * (size >> radix_bits) +
-           (swaps_digits ? (k & ~0xFF) | (k & 0xF) << 4 | (k >> 4 & 0xF) : k);
+    return (bin & ((1 << radix_bits) - 1)) * (size >> radix_bits) + (bin >> radix_bits);
   }
 };
 

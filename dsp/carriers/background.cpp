@@ -26,9 +26,8 @@ Background::Level Background::side(int direction) const {
   const double median = sorted[kSideBins / 2];
   const double highest = median * gamma_at(blocks_, kOutlier) / gamma_at(blocks_, 0);
 
-  const double own = kOwnMargin * std::max({at(-1), at(0), at(1)});
   int first = kFirst;
-  while (own * skirt(first - 1) > median) {
+  while (kOwnMargin * own() * skirt(first - 1) > median) {
     if (++first > kFirst + kSideBins / 2) return {};  // The median is its own skirt.
   }
   Level mean;
@@ -63,10 +62,29 @@ Background::Level Background::level(double wide) const {
   return highest_of(plain(-1), plain(1)).bins == 0 ? Level{wide} : highest_of(side(-1), side(1));
 }
 
-bool Background::is_narrow_line(double level) const {
-  constexpr double kContrast = 8;
-  const double beside[] = {at(-4), at(-3), at(-2), at(2), at(3), at(4)};
-  return at(0) - level > kContrast * (ranked(beside, 2) - level);
+double Background::body(double level) const {
+  constexpr int kBins = 9;          // Another carrier fills fewer than half.
+  constexpr double kSure = 3;       // Times the level, which the median of noise passes once in 10,000.
+  constexpr double kPerMedian = 2;  // More than the mean, as so few bins can be far out.
+  // The shares of the track's own power that its skirts, or a weaker carrier sweeping by, stay under.
+  constexpr double kOnBothSides = 0.04;
+  constexpr double kOnOneSide = 0.1;
+  const auto median = [&](int direction) {
+    double bins[kBins];
+    for (int i = 0; i < kBins; ++i) bins[i] = at(direction * (kFirst + i));
+    const bool is_high =
+        std::ranges::count_if(bins, [&](double power) { return power > kSure * level; }) > kBins / 2;
+    return is_high ? ranked(bins) : 0;
+  };
+  const auto [lower, higher] = std::ranges::minmax({median(-1), median(1)});
+  return lower > kOnBothSides * own() || higher > kOnOneSide * own() ? kPerMedian * higher : level;
+}
+
+bool Background::is_narrow_line(double level, double threshold) const {
+  constexpr double kLeastContrast = 8;
+  constexpr double kMostContrast = 25;  // Its own skirts are lower.
+  double beside[] = {at(-4), at(-3), at(-2), at(2), at(3), at(4)};
+  return at(0) - level > std::clamp(threshold, kLeastContrast, kMostContrast) * (ranked(beside, 2) - level);
 }
 
 }  // namespace iqgrep

@@ -3,6 +3,17 @@
 #include "kernels/parallel.hpp"
 
 namespace iqgrep {
+namespace {
+
+/// Whether subtracting one list in place of the other would leave more than noise.
+bool differ(std::span<const Tone> before, std::span<const Tone> now, int blocks, double level) {
+  return !std::ranges::equal(before, now, [&](const Tone& a, const Tone& b) {
+    const double bins = (a.track - b.track).furthest(blocks);
+    return b.power * std::pow(bins, 4) < 0.1 * level;  // Subtraction allows for the first power of the error.
+  });
+}
+
+}  // namespace
 
 CarrierDecider::CarrierDecider(const SearchPlan& plan, const BeamPlan& beams, Backend& backend,
                                const Block& block, int sweep, int threads)
@@ -17,7 +28,7 @@ CarrierDecider::CarrierDecider(const SearchPlan& plan, const BeamPlan& beams, Ba
 
 std::vector<Measurement> CarrierDecider::decide(std::span<const JudgedTrack> tracks) {
   constexpr int kMostRounds = 12;
-  constexpr int kReviews = 2;
+  constexpr int kReviews = 3;
   const int size = plan_.bank.size;
   // A carrier that is not wanted must still be known, or the tracks that cross it would be reported.
   const double crossing =
@@ -42,11 +53,12 @@ std::vector<Measurement> CarrierDecider::decide(std::span<const JudgedTrack> tra
 
   std::vector<Suspects> dwells = group(std::move(lit));
   for (int round = 0; round < kMostRounds && play_round(dwells, round < kMostRounds / 2);) ++round;
-  for (int i = 0; i < kReviews; ++i) review(dwells);
-  for (const Suspects& dwell : dwells) {
-    for (const Carrier& carrier : dwell.accepted()) {
-      if ((carrier.verdict == Carrier::Verdict::kPassed || settings_.keep_dc) &&
-          is_wanted(carrier.detection.offset, 0.5))
+  for (int i = 0; i < kReviews; ++i) review(dwells, i + 1 == kReviews);
+  for (Suspects& dwell : dwells) {
+    for (const Carrier& carrier : dwell.examined()) {
+      const bool passed = carrier.verdict == Carrier::Verdict::kPassed ||
+                          (carrier.verdict == Carrier::Verdict::kDc && settings_.keep_dc);
+      if (passed && is_wanted(carrier.detection.offset, 0.5))
         hits.push_back({placed(carrier.detection, carrier.lit), carrier.detection.score, true});
     }
   }
@@ -73,7 +85,7 @@ bool CarrierDecider::play_round(std::vector<Suspects>& dwells, bool patient) {
                [&](std::size_t i, int /*worker*/) { picks[i] = dwells[i].pick(patient); });
   std::vector<Examination> examinations;
   for (std::size_t i = 0; i < dwells.size(); ++i) {
-    for (Carrier& pick : picks[i]) examinations.push_back({&pick, dwells[i].neighbours_of(pick, -1)});
+    for (Carrier& pick : picks[i]) examinations.push_back({&pick, dwells[i].neighbours_of(pick)});
   }
   if (examinations.empty()) return false;
   examine(examinations);
@@ -81,19 +93,19 @@ bool CarrierDecider::play_round(std::vector<Suspects>& dwells, bool patient) {
   return true;
 }
 
-void CarrierDecider::review(std::vector<Suspects>& dwells) {
-  std::vector<std::vector<Carrier>> accepted(dwells.size());
+void CarrierDecider::review(std::vector<Suspects>& dwells, bool is_last) {
   std::vector<Examination> examinations;
-  for (std::size_t i = 0; i < dwells.size(); ++i) {
-    accepted[i] = dwells[i].accepted();
-    for (int own = 0; Carrier & carrier : accepted[i]) {
-      Neighbours neighbours = dwells[i].neighbours_of(carrier, own++);
-      if (neighbours.tones.size() != carrier.neighbours)
+  for (Suspects& dwell : dwells) {
+    for (std::size_t i = 0; i < dwell.examined().size(); ++i) {
+      Carrier& carrier = dwell.examined()[i];
+      const bool rejected = carrier.verdict == Carrier::Verdict::kRejected;
+      if (rejected && is_last) continue;
+      Neighbours neighbours = rejected ? dwell.neighbours_of(carrier) : dwell.neighbours_of(carrier, i);
+      if (differ(carrier.neighbours, neighbours.tones, dwells_.repeats, carrier.unscaled(carrier.lit.level)))
         examinations.push_back({&carrier, std::move(neighbours)});
     }
   }
   examine(examinations);
-  for (std::size_t i = 0; i < dwells.size(); ++i) dwells[i].revise(std::move(accepted[i]));
 }
 
 void CarrierDecider::examine(std::span<const Examination> examinations) {

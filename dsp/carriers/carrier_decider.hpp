@@ -27,8 +27,8 @@ class CarrierDecider {
   [[nodiscard]] std::vector<Suspects> group(std::vector<JudgedTrack> lit) const;
   /// Returns whether there was anything to examine.
   bool play_round(std::vector<Suspects>& dwells, bool patient);
-  /// Examines again those that were examined without knowing all of their neighbours.
-  void review(std::vector<Suspects>& dwells);
+  /// Examines again those whose neighbours have changed since. The last review admits no more.
+  void review(std::vector<Suspects>& dwells, bool is_last);
   void examine(std::span<const Examination> examinations);
   /// Whether `offset` lies within `slack` bins of those to be reported.
   [[nodiscard]] bool is_wanted(double offset, double slack) const;

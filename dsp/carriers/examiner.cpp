@@ -10,12 +10,14 @@ namespace {
 /// The noise in a snippet.
 struct Levels {
   Levels(const Snippet& snippet, double wide)
-      : background(snippet, {0, snippet.blocks()}),
-        steady(background.level(wide)),
-        blocks(snippet.blocks(), steady.power) {
-    // A burst of noise raises the level of its own blocks alone.
-    for (int block = 0; snippet.blocks() > 1 && block < snippet.blocks(); ++block)
-      blocks[block] = Background(snippet, {block, block + 1}).level(steady.power).power;
+      : steady(Background(snippet, {0, snippet.blocks()}).level(wide)) {
+    for (int block = 0; block < snippet.blocks(); ++block) {
+      // A burst of noise raises the level of its own blocks alone.
+      const Background own(snippet, {block, block + 1});
+      const double level = snippet.blocks() > 1 ? own.level(steady.power).power : steady.power;
+      blocks.push_back(own.body(level));
+      loudest += own.loudest() / level / snippet.blocks();
+    }
   }
 
   /// The mean over the blocks of `power(block)` over their level.
@@ -32,9 +34,16 @@ struct Levels {
                            : threshold;
   }
 
-  Background background;
+  /// An uneven track with much less power than each block's loudest bin only crosses something that was not
+  /// found.
+  [[nodiscard]] bool dwarfs(double score) const {
+    constexpr double kLoudestNoise = 6;
+    return loudest - kLoudestNoise > 3 * score;
+  }
+
   Background::Level steady;
   std::vector<double> blocks;
+  double loudest = 0;  ///< The score of each block's loudest bin.
 };
 
 /// The channels' snippets, and last their beam's.
@@ -46,23 +55,57 @@ std::vector<Snippet> snippets_of(std::span<const Complex> values, const BeamPlan
   return snippets;
 }
 
-bool is_on_a_shoulder(std::span<const Tone> stronger, int blocks) {
-  constexpr double kShoulderBins = 12;
-  return std::ranges::any_of(stronger, [&](const Tone& tone) {
-    return tone.track.closest(times_of({0, blocks}, blocks)) < kShoulderBins;
-  });
+/// The mean power of each part of a dwell.
+std::vector<double> part_powers(const Signal& values) {
+  const DwellParts parts{static_cast<int>(values.size())};
+  std::vector<double> powers(parts.count());
+  for (int block = 0; block < parts.blocks; ++block) {
+    const int part = parts.part_of(block);
+    powers[part] += std::norm(values[block]) / parts.blocks_of(part).size();
+  }
+  return powers;
 }
 
-double loudest_part(const Signal& values) {
-  const DwellParts parts{static_cast<int>(values.size())};
-  double loudest = 0;
+/// What subtracting some tones may leave in the track's darkest part, as no tone is known exactly.
+double remnant_of(std::span<const Tone> tones, DwellParts parts) {
+  constexpr double kShare = 0.02;
+  constexpr double kSlack = 2;
+  double least = INFINITY;
   for (int part = 0; part < parts.count(); ++part) {
-    const Range blocks = parts.blocks_of(part);
-    double sum = 0;
-    for (int block = blocks.begin; block < blocks.end; ++block) sum += std::norm(values[block]);
-    loudest = std::max(loudest, sum / blocks.size());
+    double leak = 0;
+    for (const Tone& tone : tones)
+      leak += tone.power * tone.track.leak(times_of(parts.blocks_of(part), parts.blocks), kSlack);
+    least = std::min(least, leak);
   }
-  return loudest;
+  return kShare * least;
+}
+
+/// A real carrier wanders and is modulated, so subtracting it leaves shoulders. Another carrier near it must
+/// be a narrow line on top of those: in the whole dwell, or else in most of its parts.
+bool is_a_shoulder(const Snippet& rest, std::span<const Tone> stronger, double level, double threshold) {
+  constexpr double kShoulderBins = 12;
+  constexpr double kResolution = 2.5;
+  const DwellParts parts{rest.blocks()};
+  const Range all{0, parts.blocks};
+  const auto is_near = [&](const Tone& tone) {
+    return tone.track.closest(times_of(all, all.end)) < kShoulderBins;
+  };
+  if (std::ranges::any_of(stronger,
+                          [&](const Tone& tone) { return tone.track.furthest(parts.blocks) < kResolution; }))
+    return true;
+  if (std::ranges::none_of(stronger, is_near) || Background(rest, all).is_narrow_line(level, threshold))
+    return false;
+  int narrow = 0;
+  for (int part = 0; part < parts.count(); ++part)
+    narrow += Background(rest, parts.blocks_of(part)).is_narrow_line(level, threshold) ? 1 : 0;
+  return 2 * narrow <= parts.count();
+}
+
+/// Whether DC explains much of what was found on `track`. DC wanders, so close by a smaller share is enough.
+bool is_dc(const Follower& follower, Track dc, Track track, int blocks) {
+  if (!follower.reaches(dc)) return false;
+  const double share = (track - dc).furthest(blocks) < 3 ? 0.125 : 0.5;
+  return follower.score(dc) - 1 > share * (follower.score(track) - 1);
 }
 
 Wavefront wavefront_of(std::span<const Snippet> channels, Track track, std::span<const double> levels) {
@@ -105,11 +148,6 @@ Carrier Examiner::examine(Carrier carrier, const Neighbours& neighbours,
   std::vector<Snippet> snippets = snippets_of(values, beams, carrier.lit.beam);
   const int blocks = snippets[0].blocks();
   const double wide = carrier.unscaled(carrier.lit.level);
-  carrier = {carrier.lit,
-             carrier.row,
-             Carrier::Verdict::kRejected,
-             {carrier.row, carrier.unscaled(carrier.lit.power)},
-             neighbours.tones.size()};
 
   // It is judged on its own row, once stronger carriers have all that they could explain.
   const auto stronger = std::span(neighbours.tones).first(neighbours.stronger);
@@ -120,25 +158,30 @@ Carrier Examiner::examine(Carrier carrier, const Neighbours& neighbours,
   Levels levels(rest, wide);
   const double judged = levels.score([&](int block) { return rest.power(block, 0); });
   const double needed = is_fixed ? threshold : levels.raised(threshold);
-  if (!(judged > needed) ||
-      (is_on_a_shoulder(stronger, blocks) && !levels.background.is_narrow_line(levels.steady.power)))
+  const double left = levels.score([&](int block) { return rest.power(block, 0) * levels.blocks[block]; });
+  carrier = {carrier.lit, carrier.row, Carrier::Verdict::kRejected, {carrier.row, left}, neighbours.tones};
+  if (!(judged > needed) || left < remnant_of(stronger, {blocks}) ||
+      is_a_shoulder(rest, stronger, levels.steady.power, threshold))
     return carrier;
 
   Follower follower(rest, levels.blocks);
   Track track = follower.climb({});
   if (!neighbours.tones.empty()) {
-    Snippet::subtract(neighbours.tones, Tone{track, loudest_part(follower.along(track))}, wide, snippets);
+    Snippet::subtract(neighbours.tones, Tone{track, std::ranges::max(part_powers(follower.along(track)))},
+                      wide, snippets);
     levels = Levels(snippets.back(), wide);
     follower = Follower(snippets.back(), levels.blocks);
     track = follower.climb(track);
   }
   const Signal matches = follower.along(track);
-  carrier.tone = {{carrier.row.middle + track.middle, carrier.row.sweep + track.sweep},
-                  loudest_part(matches)};
-  Detection& detection = carrier.detection = measure(carrier.tone.track, matches, levels, size);
-  const Track dc = Track{}.seen_from(carrier.row, size);
-  const bool is_dc = follower.reaches(dc) && follower.score(dc) - 1 > (detection.score - 1) / 2;
-  carrier.verdict = is_dc ? Carrier::Verdict::kDc : Carrier::Verdict::kPassed;
+  const Track refined = carrier.row + track;
+  Detection& detection = carrier.detection = measure(refined, matches, levels, size);
+  const auto [darkest, loudest] = std::ranges::minmax(part_powers(matches));
+  if (darkest < loudest / 4 && levels.dwarfs(detection.score)) return carrier;
+  carrier.tone = {refined, loudest};
+  carrier.verdict = is_dc(follower, Track{}.seen_from(carrier.row, size), track, blocks)
+                        ? Carrier::Verdict::kDc
+                        : Carrier::Verdict::kPassed;
   detection.score = std::max(detection.score, judged);
   detection.threshold = needed;
 

@@ -15,9 +15,9 @@ struct Carrier {
 
   enum class Verdict { kRejected, kDc, kPassed };
   Verdict verdict = Verdict::kRejected;
-  Tone tone;                   ///< Refined, with the power of its loudest part.
-  std::size_t neighbours = 0;  ///< How many were taken out to measure it.
-  Detection detection;         ///< Without its search and sample.
+  Tone tone;  ///< Refined, with the power of its loudest part; if rejected, what was left on its row.
+  std::vector<Tone> neighbours;  ///< Those taken out to examine it.
+  Detection detection;           ///< Without its search and sample.
 
   /// A power of the lit track's, in the samples' own scale.
   [[nodiscard]] double unscaled(float power) const { return power / std::pow(lit.scale, 2.0); }

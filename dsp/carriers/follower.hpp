@@ -30,10 +30,7 @@ class Follower {
   /// Sums of a block's samples along a track, times powers 0, 1 and 2 of the time from the block's middle.
   template <class Visit>
   void for_each_block(Track track, Visit visit) const;
-  /// The furthest that a track gets from bin 0.
-  [[nodiscard]] double extent(Track track) const {
-    return std::abs(track.middle) + std::abs(track.sweep) * static_cast<double>(levels_.size()) / 2;
-  }
+  [[nodiscard]] double extent(Track track) const { return track.furthest(static_cast<int>(levels_.size())); }
   [[nodiscard]] Slope slope_at(Track track) const;
 
   std::span<const double> levels_;

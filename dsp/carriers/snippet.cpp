@@ -8,7 +8,7 @@ namespace {
 
 constexpr int kModelSamples = 256;  // Per block: enough for a tone up to kFarthest away.
 constexpr double kFarthest = 96;
-constexpr double kWander = 0.1;  // How much of a tone's power may lie in its change over one block.
+constexpr double kWander = 0.005;  // How much of a tone's power may lie in its change over one block.
 
 using Shapes = Eigen::Matrix<std::complex<double>, kSnippetBins, Eigen::Dynamic>;
 

@@ -46,9 +46,11 @@ double Suspects::merit(const Suspect& suspect, const Leaks& leaks) const {
   const auto parts = std::span(leaks).first(parts_.count());
   const double mean_leak =
       kMargin * scale * std::accumulate(parts.begin(), parts.end(), 0.0) / parts_.count();
-  // A leak and the noise can add up in phase. The darkest part already errs on the low side.
+  // A leak and the noise can add up in phase.
   const double amplitude = std::max(std::sqrt(double{lit.power}) - std::sqrt(mean_leak), 0.0);
-  const double left = std::max(amplitude * amplitude, lit.least - kMargin * scale * std::ranges::min(parts));
+  // The darkest of several parts already errs on the low side.
+  const double least_leak = (parts.size() > 1 ? 1.2 : kMargin) * scale * std::ranges::min(parts);
+  const double left = std::max(amplitude * amplitude, lit.least - least_leak);
   return !suspect.picked && left > 0.9999 * lit.threshold * lit.level ? left / scale : 0;
 }
 
@@ -102,18 +104,11 @@ std::vector<Carrier> Suspects::pick(bool patient) {
 void Suspects::learn(std::span<const Carrier> examined) {
   // A rejected track holds power too, and lights others as a carrier would.
   for (const Carrier& carrier : examined) spread(carrier.tone, 0, leaks_);
-  accepted_.insert(accepted_.end(), examined.begin(), examined.end());
-  revise(std::move(accepted_));
+  examined_.insert(examined_.end(), examined.begin(), examined.end());
+  std::ranges::sort(examined_, {}, kOrder);
 }
 
-void Suspects::revise(std::vector<Carrier> accepted) {
-  std::erase_if(accepted,
-                [](const Carrier& carrier) { return carrier.verdict == Carrier::Verdict::kRejected; });
-  std::ranges::sort(accepted, {}, kOrder);
-  accepted_ = std::move(accepted);
-}
-
-Neighbours Suspects::neighbours_of(const Carrier& carrier, int own) const {
+Neighbours Suspects::neighbours_of(const Carrier& carrier, std::optional<std::size_t> own) const {
   constexpr std::size_t kMost = 6;
   const Interval<double> times = times_of({0, parts_.blocks}, parts_.blocks);
   struct Near {
@@ -122,12 +117,12 @@ Neighbours Suspects::neighbours_of(const Carrier& carrier, int own) const {
     Tone tone;
   };
   std::vector<Near> found;
-  for_each_near(accepted_, carrier.row, [&](std::size_t i) {
-    const auto index = static_cast<int>(i);
-    const Tone tone{accepted_[i].tone.track.seen_from(carrier.row, size_), accepted_[i].tone.power};
-    if (index == own || !disturbs(tone, carrier.lit)) return;
+  for_each_near(examined_, carrier.row, [&](std::size_t i) {
+    if (i == own || examined_[i].verdict == Carrier::Verdict::kRejected) return;
+    const Tone tone{examined_[i].tone.track.seen_from(carrier.row, size_), examined_[i].tone.power};
+    if (!disturbs(tone, carrier.lit)) return;
     found.push_back({tone.power * skirt(tone.track.closest(times)),
-                     own >= 0 && std::pair(tone.power, index) < std::pair(carrier.tone.power, own), tone});
+                     own && std::pair(tone.power, i) < std::pair(carrier.tone.power, *own), tone});
   });
   std::ranges::stable_sort(found, std::greater(), &Near::leak);
   found.resize(std::min(found.size(), kMost));

@@ -20,11 +20,11 @@ class Suspects {
   /// Takes a round's verdicts.
   void learn(std::span<const Carrier> examined);
 
-  /// `own` is the carrier's place among those accepted, or negative for one that is not yet.
-  [[nodiscard]] Neighbours neighbours_of(const Carrier& carrier, int own) const;
-  [[nodiscard]] const std::vector<Carrier>& accepted() const { return accepted_; }
-  /// Replaces those by their second verdicts.
-  void revise(std::vector<Carrier> accepted);
+  /// The accepted carriers that disturb one. `own` is its place among those examined, if it is accepted
+  /// itself.
+  [[nodiscard]] Neighbours neighbours_of(const Carrier& carrier, std::optional<std::size_t> own = {}) const;
+  /// They may be examined again, in place.
+  [[nodiscard]] std::span<Carrier> examined() { return examined_; }
 
  private:
   using Leaks = std::array<double, DwellParts::kMost>;  // What examined tracks could put into each part.
@@ -47,7 +47,7 @@ class Suspects {
   double reach_ = 0;               ///< Tracks whose middles lie further apart never meet.
   std::vector<Suspect> suspects_;  ///< By their rows' middles, from 0 to the size.
   std::vector<Leaks> leaks_;       ///< One per suspect.
-  std::vector<Carrier> accepted_;  ///< In the same order.
+  std::vector<Carrier> examined_;  ///< In the same order.
 };
 
 /// Past this many bins, even the loudest carrier's skirt is lost in float32's rounding.

@@ -33,7 +33,8 @@ double Track::leak(Interval<double> times, double slack) const {
   const double distance = std::max(closest(times) - slack, 0.0);
   // A track that moves far is near for only part of the time.
   const double near_bins = std::max(distance, 1 / kTaperEfficiency);
-  return skirt(distance) * near_bins / std::max(std::abs(sweep) * times.size() - slack, near_bins);
+  const double moved = std::max(std::abs(sweep) * times.size() - slack, 0.0);
+  return skirt(distance) * near_bins / std::max(moved + distance, near_bins);
 }
 
 }  // namespace iqgrep

@@ -25,6 +25,9 @@ struct Track {
   double middle = 0;  ///< Its frequency at the dwell's middle, in bins.
   double sweep = 0;   ///< Its drift, in bins per block.
 
+  Track operator+(Track other) const { return {middle + other.middle, sweep + other.sweep}; }
+  Track operator-(Track other) const { return {middle - other.middle, sweep - other.sweep}; }
+
   /// `time` is in blocks from the dwell's middle.
   [[nodiscard]] double at(double time) const { return middle + sweep * time; }
   /// The same track as seen from `other`, in a spectrum that wraps round at `size` bins.
@@ -36,6 +39,8 @@ struct Track {
     return std::max(
         {std::min(at(times.begin), at(times.end)), -std::max(at(times.begin), at(times.end)), 0.0});
   }
+  /// How far it gets from bin 0 in a dwell.
+  [[nodiscard]] double furthest(int blocks) const { return std::abs(middle) + std::abs(sweep) * blocks / 2; }
   /// Roughly the most of its power that shows in bin 0, if it may lie `slack` bins nearer.
   [[nodiscard]] double leak(Interval<double> times, double slack) const;
 };

@@ -111,13 +111,12 @@ void CarrierStage::queue_sweep(const Block& block, int index, int beam, const Co
   const CarrierSweep& sweep = block.carrier_sweeps[index];
   const PreparedBank& bank = banks_[sweep.bank];
   const DechirpJob job{{{samples}, dc, sweep.dwells}, bank.taper.data(), bank.rates.data(), largest_.data()};
-  const BinOrder order{bank.order.size, bank.order.radix_bits, bank.host.method == Method::kFused};
   stream_.clear(largest_.data(), largest_.size());
   find_largest(job.source, bank.host.size, largest_.data(), stream_);
   timer_.end_stage("scale");
 
   bank.host.for_each_slice(sweep.dwells.count, [&](TrackSlice slice) {
-    const TrackJudge judge{sums_.data(), groups_.data(), largest_.data(), order, {sweep.dwells.repeats},
+    const TrackJudge judge{sums_.data(), groups_.data(), largest_.data(), bank.order, {sweep.dwells.repeats},
                            slice,        sweep.rule,     index,           beam};
     sum_slice(bank, job, judge);
     summarise_groups(judge, stream_);

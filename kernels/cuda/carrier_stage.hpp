@@ -37,8 +37,8 @@ class CarrierStage {
     PreparedBank(const CarrierBank& bank, const Stream& stream);
 
     const CarrierBank& host;
-    BinOrder order;  ///< That cuFFT leaves.
-    int terms;       ///< In a batch.
+    BinOrder order;
+    int terms;  ///< In a batch.
     CufftPlan plan;
     DeviceArray<float> taper;
     DeviceArray<Turns> rates;

@@ -123,21 +123,22 @@ __global__ void __launch_bounds__(kThreads) sum_terms(Batch batch, TrackJudge ju
 }
 
 /// A block takes one short transform of one part, and loads each term while it transforms the one before.
-__global__ void __launch_bounds__(kFftThreads, 2)
-    transform_terms(Batch batch, TrackJudge judge, int first_part,
-                    const TwiddleTable* __restrict__ twiddles) {
+__global__ void __launch_bounds__(kFftThreads) transform_terms(Batch batch, TrackJudge judge, int first_part,
+                                                               const TwiddleTable* __restrict__ twiddles) {
   __shared__ Exchange exchange;
   const Fft4096 fft(exchange, *twiddles);
   const PartTerms terms(batch, judge, first_part + (blockIdx.x >> batch.order.radix_bits));
-  const int first = blockIdx.x * kRadix * kFftThreads % batch.order.size + threadIdx.x;
-  const Complex* in = terms.values + first;
+  const int first = blockIdx.x * kRadix * kFftThreads % batch.order.size;
+  const Complex* in = terms.values + first + threadIdx.x;
   float* out = terms.sums + first;
+  // The transform leaves this thread the bins that lie 256 apart from its own index with its digits swapped.
+  const int own = threadIdx.x % kRadix * kRadix + threadIdx.x / kRadix;
   Points next;
   float sums[kRadix];
 #pragma unroll
   for (int i = 0; i < kRadix; ++i) {
     next[i] = in[i * kFftThreads];
-    sums[i] = terms.opens ? 0 : out[i * kFftThreads];
+    sums[i] = terms.opens ? 0 : out[own + i * kFftThreads];
   }
 #pragma unroll 1
   for (int left = terms.count; left > 0; --left) {
@@ -154,8 +155,13 @@ __global__ void __launch_bounds__(kFftThreads, 2)
 #pragma unroll
     for (int i = 0; i < kRadix; ++i) sums[i] = add_power(sums[i], spectrum[i]);
   }
+  __syncthreads();
 #pragma unroll
-  for (int i = 0; i < kRadix; ++i) out[i * kFftThreads] = sums[i];
+  for (int i = 0; i < kRadix; ++i) exchange.rows[i][own + own / kRadix].re = sums[i];
+  __syncthreads();
+#pragma unroll
+  for (int i = 0; i < kRadix; ++i)
+    out[threadIdx.x + i * kFftThreads] = exchange.rows[i][threadIdx.x + threadIdx.x / kRadix].re;
 }
 
 __global__ void summarise_each_group(TrackJudge judge) {

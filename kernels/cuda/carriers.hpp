@@ -36,7 +36,6 @@ void dechirp(const DechirpJob& job, const Batch& batch, const Stream& stream);
 /// Adds the transformed batch to the judge's sums, always in the order of the blocks.
 void sum_blocks(const Batch& batch, const TrackJudge& judge, const Stream& stream);
 /// The same for a batch of 4096-point transforms that are still to be done, and never leave the registers.
-/// The sums' order swaps digits.
 void transform_and_sum(const Batch& batch, const TrackJudge& judge, const TwiddleTable* twiddles,
                        const Stream& stream);
 void summarise_groups(const TrackJudge& judge, const Stream& stream);

@@ -83,7 +83,8 @@ TEST_P(Carriers, ThreeThatAre300HzApartGiveThreeHitsInANarrowOrAWideRange) {
     const Wave x = noise_with(dwell, carriers);
     for (const double reach : {7, 7 * 16}) {
       SCOPED_TRACE(::testing::Message() << rate << " S/s, drifts to " << reach);
-      expect_exactly(scan(x, dwell.search(reach)).detections, dwell, carriers, 0.1);
+      expect_exactly(scan(x, dwell.search(reach)).detections, dwell, carriers,
+                     apart < 5 ? 0.2 : 0.1);  // At the highest rate, two of them cross.
     }
   }
 }
@@ -174,6 +175,12 @@ TEST_P(Carriers, OneThatFadesStartsLateOrWandersIsStillOneHit) {
     SCOPED_TRACE(kind);
     expect_exactly(scan(x, dwell.search(20)).detections, dwell, {{700.3, 4.2}}, 0.3);
   }
+}
+
+TEST_P(Carriers, ALoudOnesModulationGivesNoFurtherHit) {
+  const Dwelling dwell{4096, 8};
+  const Wave x = noise_with(dwell, {{300.2, 2, 60}, {298.9, 2, 45}, {301.5, 2, 45}});
+  expect_exactly(scan(x, dwell.search(4)).detections, dwell, {{300.2, 2}}, 0.1);
 }
 
 TEST_P(Carriers, ADriftJustOutsideTheRangeIsMeasuredAndNotSplit) {
