@@ -3,6 +3,8 @@
 #include <array>
 #include <numbers>
 
+#include "dsp/lanes.hpp"
+
 namespace iqgrep {
 namespace {
 
@@ -10,15 +12,40 @@ namespace {
 constexpr double kTimeVariance = 0.0645;
 constexpr double kCurveShare = 0.0135;
 
+IQGREP_VECTORISED std::array<double, 6> sum_moments(PlanesView x, PlanesView phasors, const double* times) {
+  return sum_in_lanes<6>(0, x.size, [&](auto at, auto& sums) IQGREP_INLINE {
+    auto re = at(x.re) * at(phasors.re) - at(x.im) * at(phasors.im);
+    auto im = at(x.re) * at(phasors.im) + at(x.im) * at(phasors.re);
+    for (int power = 0; power < 3; ++power, re *= at(times), im *= at(times)) {
+      sums[2 * power] += re;
+      sums[2 * power + 1] += im;
+    }
+  });
+}
+
+IQGREP_VECTORISED void multiply(Planes& values, PlanesView by) {
+  double* re = values.re.data();
+  double* im = values.im.data();
+#pragma omp simd
+  for (int n = 0; n < by.size; ++n) {
+    const double real = re[n] * by.re[n] - im[n] * by.im[n];
+    im[n] = re[n] * by.im[n] + im[n] * by.re[n];
+    re[n] = real;
+  }
+}
+
 }  // namespace
 
 Follower::Follower(const Snippet& snippet, std::span<const double> levels) : levels_(levels) {
-  samples_.reserve(levels.size() * kSamples);
+  samples_.resize(snippet.blocks() * kSamples);
   Signal spectrum(kSamples);
   for (int block = 0; block < snippet.blocks(); ++block) {
     for (int bin = -kSamples / 2; bin < kSamples / 2; ++bin)
       spectrum[(bin + kSamples) % kSamples] = snippet.at(block, bin);
-    std::ranges::copy(signal_of(spectrum), std::back_inserter(samples_));
+    for (int place = block * kSamples; const auto sample : signal_of(spectrum)) {
+      samples_.re[place] = sample.real();
+      samples_.im[place++] = sample.imag();
+    }
   }
 }
 
@@ -26,21 +53,15 @@ template <class Visit>
 void Follower::for_each_block(Track track, Visit visit) const {
   const auto blocks = static_cast<int>(levels_.size());
   // From one block to the next, each sample's phasor turns by its own constant.
-  std::array<std::complex<double>, kSamples> phasors;
-  std::array<std::complex<double>, kSamples> turns;
-  chirp(-track.at(-blocks / 2.0), -track.sweep, phasors);
-  chirp(-track.sweep, 0, turns);
-  for (int block = 0; block < blocks; ++block) {
-    std::array<std::complex<double>, 3> sums{};
-    for (int n = 0; n < kSamples; ++n) {
-      const double time = 1.0 * n / kSamples - 0.5;
-      const std::complex<double> value = samples_[block * kSamples + n] * phasors[n];
-      sums[0] += value;
-      sums[1] += value * time;
-      sums[2] += value * (time * time);
-      phasors[n] *= turns[n];
-    }
-    visit(block, sums);
+  Planes phasors(chirp(-track.at(-blocks / 2.0), -track.sweep, kSamples));
+  const Planes turns(chirp(-track.sweep, 0, kSamples));
+  std::array<double, kSamples> times{};
+  for (int n = 0; n < kSamples; ++n) times[n] = 1.0 * n / kSamples - 0.5;
+  for (int block = 0; block < blocks; ++block, multiply(phasors, turns.view())) {
+    const auto sums =
+        sum_moments(samples_.view().part(block * kSamples, kSamples), phasors.view(), times.data());
+    visit(block, std::array{std::complex(sums[0], sums[1]), std::complex(sums[2], sums[3]),
+                            std::complex(sums[4], sums[5])});
   }
 }
 

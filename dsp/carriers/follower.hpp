@@ -1,6 +1,7 @@
 #pragma once
 
 #include "dsp/carriers/snippet.hpp"
+#include "dsp/planes.hpp"
 
 namespace iqgrep {
 
@@ -34,7 +35,7 @@ class Follower {
   [[nodiscard]] Slope slope_at(Track track) const;
 
   std::span<const double> levels_;
-  Signal samples_;  ///< [block][kSamples]
+  Planes samples_;  ///< [block][kSamples]
 };
 
 }  // namespace iqgrep

@@ -21,8 +21,7 @@ void add_shapes(const Tone& tone, double start_time, bool may_change, Shapes& sh
       taper[n] = taper_at(1.0 * n / kModelSamples) / (0.875 * kModelSamples);
     return taper;
   }();
-  Signal samples(kModelSamples);
-  chirp(tone.track.at(start_time), tone.track.sweep, samples);
+  Signal samples = chirp(tone.track.at(start_time), tone.track.sweep, kModelSamples);
   for (int n = 0; n < kModelSamples; ++n) samples[n] *= std::sqrt(tone.power) * kTaper[n];
 
   const auto append = [&] {

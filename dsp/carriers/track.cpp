@@ -2,8 +2,6 @@
 
 #include <numbers>
 
-#include "dsp/fourier.hpp"
-
 namespace iqgrep {
 
 double taper_at(double place) {
@@ -17,8 +15,8 @@ double skirt(double bins) {
   return amplitude * amplitude;
 }
 
-void chirp(double start, double sweep, std::span<std::complex<double>> samples) {
-  const auto count = static_cast<double>(samples.size());
+Signal chirp(double start, double sweep, int count) {
+  Signal samples(count);
   const std::complex<double> second_turn = phasor(sweep / count / count);
   std::complex<double> turn = phasor((start + sweep / count / 2) / count);
   std::complex<double> running = 1;
@@ -27,6 +25,7 @@ void chirp(double start, double sweep, std::span<std::complex<double>> samples) 
     running *= turn;
     turn *= second_turn;
   }
+  return samples;
 }
 
 double Track::leak(Interval<double> times, double slack) const {

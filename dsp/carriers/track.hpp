@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <complex>
-#include <span>
 
+#include "dsp/fourier.hpp"
 #include "kernels/portable.hpp"
 
 namespace iqgrep {
@@ -50,8 +49,8 @@ inline Interval<double> times_of(Range blocks, int of) {
   return {blocks.begin - of / 2.0, blocks.end - of / 2.0};
 }
 
-/// Fills `samples` with one block of a tone that starts at bin `start`, with phase 0.
-void chirp(double start, double sweep, std::span<std::complex<double>> samples);
+/// One block, in `count` samples, of a tone that starts at bin `start` with phase 0.
+Signal chirp(double start, double sweep, int count);
 
 /// A carrier's track and power.
 struct Tone {

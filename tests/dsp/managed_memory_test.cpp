@@ -10,6 +10,7 @@
 
 #include "kernels/backend.hpp"
 #include "tests/support/scanning.hpp"
+#include "tests/support/tones.hpp"
 
 namespace iqgrep::testing {
 namespace {
@@ -91,6 +92,8 @@ class ManagedMemory : public EngineTest {
  protected:
   ManagedMemory() {
     for (std::int64_t at = 500; at < 699'000; at += 9000) plant(x, h, truth.emplace_back(at));
+    plant(x, dwell.carrier(1000, 0, 20), 0);
+    truth.insert(truth.begin(), 0);
   }
 
   Scanner scanner_by_jetson_rules(bool breaches = false) {
@@ -98,9 +101,10 @@ class ManagedMemory : public EngineTest {
     engine.block_size = 1;
     auto backend = std::make_unique<JetsonRules>(engine);
     backend->breaches = breaches;
-    return {{search_for({h})}, {}, engine, {}, std::move(backend)};
+    return {{search_for({h}), dwell.search(0)}, {}, engine, {}, std::move(backend)};
   }
 
+  const Dwelling dwell{8192, 8};
   Signals signals{9};
   Wave h = signals.code(256);
   Wave x = signals.noise(700'000);

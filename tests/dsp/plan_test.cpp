@@ -4,6 +4,7 @@
 
 #include "dsp/thresholds.hpp"
 #include "kernels/error.hpp"
+#include "tests/support/arrays.hpp"
 #include "tests/support/scanning.hpp"
 
 namespace iqgrep::testing {
@@ -14,9 +15,9 @@ using ::testing::DoubleNear;
 using ::testing::HasSubstr;
 using ::testing::Pointwise;
 
-std::string refusal(const Search& search, const Engine& engine = {}) {
+std::string refusal(const Search& search, const Engine& engine = {}, const Receiver& receiver = {}) {
   try {
-    const Scanner scanner({search}, {}, engine);
+    const Scanner scanner({search}, receiver, engine);
   } catch (const Error& error) {
     return error.what();
   }
@@ -67,6 +68,44 @@ TEST(Plan, ABadTemplateIsNamed) {
   EXPECT_THAT(refusal(search_for({Wave(8, 1), Wave(8, NAN)})), AllOf(HasSubstr("code1"), HasSubstr("NaN")));
   EXPECT_THAT(refusal(search_for({Wave(1, 1)})), HasSubstr("at least 2"));
   EXPECT_THAT(refusal(search_for({Wave(kMaxTemplateLength + 1, 1)})), HasSubstr("limit"));
+}
+
+TEST(Plan, AReceiverThatCannotBeIsRefusedWithTheCause) {
+  const auto refusal_of = [](int channels, Beamforming beams) {
+    return refusal(search_for({Wave(8, 1)}), {}, {.channels = channels, .beams = std::move(beams)});
+  };
+  EXPECT_THAT(refusal_of(65, {line(65)}), HasSubstr("limit of 64"));
+  EXPECT_THAT(refusal_of(4, {line(5)}), HasSubstr("5 antenna positions for 4"));
+  EXPECT_THAT(refusal_of(4, {line(4, 0)}), HasSubstr("different"));
+  EXPECT_THAT(refusal_of(4, {line(4), Span{0, 360, 0.1}}), HasSubstr("limit of 1024"));
+  EXPECT_THAT(refusal_of(4, {line(4), Span{0, 400}}), HasSubstr("360"));
+  EXPECT_THAT(refusal_of(4, {.positions = line(4), .corrections = Wave(3, 1)}), HasSubstr("3 corrections"));
+  EXPECT_THAT(refusal_of(4, {.weights = {Wave(3, 1)}}), HasSubstr("3 weights"));
+  EXPECT_THAT(refusal_of(4, {.weights = {Wave(4, 1), Wave(4)}}), HasSubstr("beam 1"));
+  EXPECT_THAT(refusal_of(4, {}), HasSubstr("positions or weights"));
+}
+
+TEST(Plan, DefaultBeamsCoverWhatTheArrayCanTellApart) {
+  const auto azimuths = [](const std::vector<Position>& positions) {
+    return Scanner({search_for({Wave(8, 1)})}, receiver_with(positions), {}, 1000).azimuths();
+  };
+  const std::vector<double> ahead = azimuths(line(8));
+  ASSERT_EQ(ahead.size(), 27);
+  EXPECT_DOUBLE_EQ(ahead.front(), -90);
+  EXPECT_DOUBLE_EQ(ahead.back(), 90);
+  const std::vector<double> all_round = azimuths(circle(5, 0.4));
+  EXPECT_EQ(all_round.front(), 0);
+  EXPECT_DOUBLE_EQ(all_round.back() + all_round[1], 360);
+}
+
+TEST(Plan, ACarrierSearchThatCannotRunIsRefusedWithTheCause) {
+  const auto refusal_of = [](CarrierSearch carrier) { return refusal({.carrier = carrier}); };
+  EXPECT_THAT(refusal_of({63}), HasSubstr("from 64"));
+  EXPECT_THAT(refusal_of({1024, 0}), HasSubstr("blocks"));
+  EXPECT_THAT(refusal_of({1024, 1, {0, 0.001}}), HasSubstr("half the band"));
+  EXPECT_THAT(refusal_of({1 << 20, 100, {0, 1e-7}}), HasSubstr("limit"));
+  EXPECT_THAT(refusal_of({1 << 20, 1000}), HasSubstr("limit"));
+  EXPECT_THAT(refusal({.carrier = CarrierSearch{1024}, .threshold = 0.5}), HasSubstr("above 1"));
 }
 
 TEST(Plan, JobsPastALimitAreRefused) {
