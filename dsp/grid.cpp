@@ -69,7 +69,7 @@ std::int64_t Grid::widest_need(const SearchPlan& plan) {
                     plan.widest_tile + 2 * (decision_reach(plan) + bank.level_reach + bank.bank.layout.hop));
   }
   if (plan.settings.integration) lags = lags_through(whole_dwells(plan), plan.repeats() - 1);
-  return lags + plan.longest + 2 * plan.dc.group();
+  return lags + plan.longest + 3 * plan.dc.group();
 }
 
 Dwells Grid::most_dwells(const SearchPlan& plan, int capacity) {
@@ -130,9 +130,10 @@ Stretch Grid::samples_for(Stretch units) const {
       samples = {std::min(samples.begin, lags.begin), std::max(samples.end, lags.end + bank.bank.length - 1)};
     }
   }
-  // A short last group takes its DC from the group before it too.
+  // A short last group takes its DC from the group before it too. In a live stream, any may be the last.
   const int group = plan_->dc.group();
-  const std::int64_t begin = std::min(samples.begin, std::max<std::int64_t>(length_ - group, 0));
+  const std::int64_t last = length_ == kEndless ? samples.begin : length_;
+  const std::int64_t begin = std::min(samples.begin, std::max<std::int64_t>(last - group, 0));
   return {round_down(begin, group), std::min(round_up(samples.end, group), length_)};
 }
 

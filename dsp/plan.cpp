@@ -100,7 +100,7 @@ void add_to_bank(BankPlan& to, const TemplatePlan& plan, int index) {
 /// A part is no shorter than a template, so that one burst's own mean cannot win the vote.
 DcGrid dc_grid(int longest) {
   constexpr int kLongestGroup =
-      1 << 21;  // Samples, as far as 8 parts allow; every block must hold two groups.
+      1 << 21;  // Samples, as far as 8 parts allow; every block must hold three groups.
   const int chunks = divide_up(longest, kChunk);
   return {chunks, std::clamp(kLongestGroup / (chunks * kChunk), 8, kMostParts)};
 }

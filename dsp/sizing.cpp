@@ -26,16 +26,27 @@ std::int64_t default_block_size(const std::vector<SearchPlan>& plans, const Work
       cells_per_sample +=
           1.0 * plan.beams * bank.bank.row_count() * divide_up(lags, bank.bank.tile) / lags / plan.repeats();
     }
+    // A track takes about four cells' room, and a busy row lights one in each group of bins.
+    if (plan.carriers) cells_per_sample += 4.0 * plan.beams * plan.rows / kLargestGroup / plan.repeats();
   }
   const auto listable = static_cast<std::int64_t>(kMostCells / std::max(cells_per_sample, 1e-3));
   const std::int64_t preferred = backend.preferred_block_size() / divide_up(workload.channels, 2);
   return std::clamp<std::int64_t>(listable, overlap / 8, std::max(preferred, 4 * overlap));
 }
 
-/// As many as cuBLAS takes in one tile, unless long dwells make them large, and about the same in each turn.
-int beams_at_once(int beams, std::int64_t overlap) {
-  const auto most = static_cast<int>(std::clamp<std::int64_t>((1 << 23) / overlap, 1, 32));
+/// Fewer where long dwells make them large, and about the same in each turn.
+int beams_at_once(int beams, std::int64_t overlap, const Backend& backend) {
+  const auto most =
+      static_cast<int>(std::clamp<std::int64_t>((1 << 23) / overlap, 1, backend.most_beams_at_once()));
   return divide_up(beams, divide_up(beams, most));
+}
+
+/// Examining one carrier holds its snippets of every channel in float32 and in float64, and some copies.
+std::int64_t examining_bytes(const Workload& workload) {
+  std::int64_t blocks = 0;
+  for (const auto& [search, bank] : workload.carriers)
+    blocks = std::max<std::int64_t>(blocks, bank->most.repeats);
+  return blocks * kSnippetBins * 24 * (2 + (workload.forms_beams() ? workload.channels : 1));
 }
 
 }  // namespace
@@ -52,7 +63,7 @@ Sizing size_blocks(std::vector<SearchPlan>& plans, const BeamPlan& beams, Sample
     for (const BankPlan& bank : plans[search].banks) workload.banks.push_back({search, &bank.bank});
     if (plans[search].carriers) workload.carriers.push_back({search, &plans[search].carriers->bank});
   }
-  workload.beams_at_once = beams_at_once(beams.count, overlap);
+  workload.beams_at_once = beams_at_once(beams.count, overlap, backend);
   const std::int64_t most_samples =
       kMostBlockValues / std::max(beams.channels, beams.forms_beams() ? workload.beams_at_once : 1);
   const std::int64_t stream = std::max<std::int64_t>(longest.value_or(kEndless), 1);
@@ -71,7 +82,7 @@ Sizing size_blocks(std::vector<SearchPlan>& plans, const BeamPlan& beams, Sample
       for (BankPlan& bank : plan.banks) bank.bank.most = Grid::most_dwells(plan, workload.capacity);
       if (plan.carriers) plan.carriers->bank.most = Grid::most_dwells(plan, workload.capacity);
     }
-    return backend.least_bytes(workload);
+    return backend.least_bytes(workload) + examining_bytes(workload);
   };
   std::int64_t block_size = std::clamp<std::int64_t>(
       engine.block_size ? *engine.block_size : default_block_size(plans, workload, overlap, backend), 1,

@@ -44,6 +44,13 @@ struct Workload {
   [[nodiscard]] std::int64_t unpacked_values() const {
     return format.is_native() && (channels == 1 || forms_beams()) ? 0 : std::int64_t{channels} * capacity;
   }
+  /// Likewise for the beams, as [beam at once][capacity].
+  [[nodiscard]] std::int64_t beam_values() const {
+    return forms_beams() ? std::int64_t{beams_at_once} * capacity : 0;
+  }
+  [[nodiscard]] std::int64_t unpacked_bytes() const {
+    return (unpacked_values() + beam_values()) * std::int64_t{sizeof(Complex)};
+  }
   [[nodiscard]] ChannelView channel_view(const std::byte* stored, const Complex* unpacked) const {
     if (unpacked_values() > 0) return {unpacked, channels, 1, capacity};
     return {reinterpret_cast<const Complex*>(stored), channels, channels, channels > 1 ? 1 : capacity};
@@ -119,6 +126,7 @@ class Backend {
   [[nodiscard]] virtual std::string hardware() const = 0;
   [[nodiscard]] virtual int preferred_block_size() const = 0;
   [[nodiscard]] virtual int preferred_slots() const = 0;
+  [[nodiscard]] virtual int most_beams_at_once() const = 0;
   [[nodiscard]] virtual Layout choose_layout(const Bank& bank) const = 0;
   [[nodiscard]] virtual Method choose_method(const CarrierBank& bank) const = 0;
   /// The memory that a workload needs when its rows run one at a time.

@@ -17,10 +17,22 @@ bool is_pipe(const Path& path) {
   return path == kStandardInput || is_other(status(path, unreadable));
 }
 
-bool has_several_channels(const Path& path, const ReadSettings& settings) try {
-  return !is_pipe(path) && open_recording(path, settings).channels > 1;
-} catch (const Error&) {
-  return false;  // Reported when it is opened to be searched.
+/// The channels that a file says it has, if it does.
+std::optional<int> stated_channels(const Path& path, ReadSettings settings) {
+  std::optional<int> stated;
+  settings.channels.reset();
+  const auto level = spdlog::get_level();
+  spdlog::set_level(spdlog::level::off);  // Or each file's warnings would come twice.
+  try {
+    if (!is_pipe(path)) {
+      const Recording recording = open_recording(path, settings);
+      if (recording.states_channels) stated = recording.channels;
+    }
+  } catch (const Error&) {
+    stated.reset();  // Reported when it is opened to be searched.
+  }
+  spdlog::set_level(level);
+  return stated;
 }
 
 Recording open_channel(const Path& path, const ReadSettings& settings) {
@@ -70,19 +82,18 @@ void check_lengths(const std::vector<Recording>& files) {
 
 bool implies_channel_files(const InputSettings& input) {
   if (input.channel_files || input.paths.size() < 2) return input.channel_files;
-  if (input.read.channels) {
-    if (input.read.channels == std::ssize(input.paths)) {
-      spdlog::warn("each file is read as {} interleaved channels; if each holds one, add --channel-files",
-                   *input.read.channels);
-    }
-    return input.read.channels == 1;
-  }
-  const auto level = spdlog::get_level();
-  spdlog::set_level(spdlog::level::off);  // Or each file's warnings would come twice.
-  const bool implied = std::ranges::none_of(
-      input.paths, [&](const Path& path) { return has_several_channels(path, input.read); });
-  spdlog::set_level(level);
-  return implied;
+  const auto each_has_one = [&](int if_unstated) {
+    return std::ranges::all_of(input.paths, [&](const Path& path) {
+      return stated_channels(path, input.read).value_or(if_unstated) == 1;
+    });
+  };
+  if (!input.read.channels) return each_has_one(1);
+  const int channels = *input.read.channels;
+  if (channels != std::ssize(input.paths)) return channels == 1;
+  if (each_has_one(channels)) return true;
+  spdlog::warn("each file is read as {} interleaved channels; if each holds one, add --channel-files",
+               channels);
+  return false;
 }
 
 Recording open_channel_files(const std::vector<Path>& paths, ReadSettings settings, int threads) {

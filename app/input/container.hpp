@@ -43,6 +43,7 @@ struct Facts {
   int channels = 1;
   std::optional<double> rate_hz;
   std::vector<Capture> captures{Capture{}};  ///< Rising, and the first is at sample 0.
+  std::optional<double> stated_channels;     ///< What a header says, whatever overrides it.
 };
 
 enum class Signature { kNone, kWav, kNumpy };

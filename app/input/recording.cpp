@@ -1,5 +1,7 @@
 #include "app/input/recording.hpp"
 
+#include <spdlog/spdlog.h>
+
 #include <algorithm>
 
 #include "app/file.hpp"
@@ -144,6 +146,12 @@ Recording open_recording(const Path& path, const ReadSettings& settings, int thr
                       settings.channels.value_or(contents.facts.channels),
                       settings.rate_hz ? settings.rate_hz : contents.facts.rate_hz,
                       std::move(contents.facts.captures)};
+  recording.states_channels = contents.facts.stated_channels.has_value();
+  if (contents.facts.stated_channels.value_or(recording.channels) != recording.channels) {
+    spdlog::warn(
+        "{}: it says that it has {} channel(s), but is read as {}; leave out --channels unless it is wrong",
+        label, *contents.facts.stated_channels, recording.channels);
+  }
   const Frame frame{*format, recording.channels};
   if (contents.payload) {
     const std::int64_t length = contents.payload->bytes / frame.bytes();

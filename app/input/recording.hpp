@@ -22,6 +22,7 @@ struct Recording {
   std::vector<Capture> captures;  ///< As in Facts.
   std::int64_t start = 0;         ///< The recording's index of the source's first sample.
   std::unique_ptr<Source> source;
+  bool states_channels = false;  ///< Its header or metadata has a count of its own.
 
   [[nodiscard]] const Capture& capture_at(std::int64_t sample) const;
   /// Its centre is the highest of the captures', so that a range in ppm covers them all.

@@ -136,6 +136,7 @@ class MetadataReader {
       global.refuse("core:num_channels", fmt::format("from 1 to the limit of {}", kMaxChannels));
     }
     facts.channels = static_cast<int>(channels);
+    facts.stated_channels = global.number("core:num_channels");
     if (!facts.format) {
       const auto datatype = global.text("core:datatype");
       if (!datatype) fail("global has no core:datatype; add it, or give --format");

@@ -133,6 +133,7 @@ Facts read_format(const File& file, Stretch body) {
   }
   Facts facts{.format = SampleFormat{*component, channels > 1},
               .channels = static_cast<int>((channels + 1) / 2)};
+  facts.stated_channels = facts.channels;
   if (rate > 0) facts.rate_hz = static_cast<double>(rate);
   return facts;
 }

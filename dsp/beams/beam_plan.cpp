@@ -22,19 +22,18 @@ void require_one_per_channel(std::size_t count, std::string_view what, int chann
       fmt::format("there are {} {} for {} channel(s); give one for each", count, what, channels));
 }
 
-void require_within_limit(double beams) {
-  require_of_beams(beams <= kMaxBeams,
-                   fmt::format("{:.0f} beams are over the limit of {}; give fewer weights, or narrow "
-                               "--azimuths or widen their step",
-                               beams, kMaxBeams));
-}
-
 std::vector<double> beam_azimuths(const Aperture& aperture) {
   Span span = aperture.searched;
   const double width = span.high - span.low;
   if (!span.step) span.step = width > 0 ? width / std::ceil(width / aperture.step) : 1;
   if (width >= 360) span.high -= std::min(*span.step, 360.0) / 2;  // The ends meet.
-  require_within_limit(row_count(span, *span.step));
+  const double beams = row_count(span, *span.step);
+  require_of_beams(
+      beams <= kMaxBeams,
+      fmt::format(
+          "{:.0f} azimuths are over the limit of {}; narrow them or widen their step, or if the array "
+          "should not span {:.4g} wavelengths, check its units and the centre frequency",
+          beams, kMaxBeams, aperture.span));
   return row_offsets(span, *span.step);
 }
 
@@ -52,12 +51,21 @@ Aperture::Aperture(const Beamforming& settings)
     elongation += std::pow(std::complex(x, y) - mean, 2) / count;
     spread += std::norm(std::complex(x, y) - mean) / count;
   }
-  require_of_beams(std::isfinite(spread + rate_over_center) && spread > 1e-12,
-                   "an array needs at least two antennas, at different and finite positions");
+  constexpr double kLeastSpan = 0.002;
+  for (const Position a : positions) {
+    for (const Position b : positions) span = std::max(span, std::hypot(a.x - b.x, a.y - b.y));
+  }
+  require_of_beams(std::isfinite(spread + rate_over_center), "the antennas' positions must be finite");
+  require_of_beams(
+      span >= kLeastSpan,
+      fmt::format("the array spans {:.2g} wavelengths, and a bearing needs at least {}; check that its "
+                  "positions are different, their units, and the centre frequency",
+                  span, kLeastSpan));
   const double widest = std::sqrt((spread + std::abs(elongation)) / 2);
   // Half a step off, a beam loses (pi widest step)^2 of its power.
   step = std::min(std::sqrt(0.2) / (std::numbers::pi * widest) / kDegree, 30.0);
-  is_line = spread - std::abs(elongation) < 1e-5;  // Within about 0.002 wavelengths of one.
+  is_line = spread - std::abs(elongation) <
+            std::min(1e-5, 1e-3 * spread);  // Within about 0.002 wavelengths of one.
   if (is_line) facing = std::round(-std::arg(elongation) / 2 / kDegree * 1e6) / 1e6 + 0.0;
   if (facing == -90) facing = 90;
 
@@ -99,7 +107,9 @@ BeamPlan::BeamPlan(const Receiver& receiver) : channels(receiver.channels), coun
                    "give either positions or weights");
   corrections = settings.corrections.empty() ? Signal(channels, 1) : settings.corrections;
   require_one_per_channel(corrections.size(), "corrections", channels);
-  require_within_limit(static_cast<double>(settings.weights.size()));
+  require_of_beams(
+      settings.weights.size() <= kMaxBeams,
+      fmt::format("{} rows of weights are over the limit of {}", settings.weights.size(), kMaxBeams));
   for (const Signal& beam : settings.weights) add_beam(beam);
   if (!settings.positions.empty()) {
     require_one_per_channel(settings.positions.size(), "antenna positions", channels);

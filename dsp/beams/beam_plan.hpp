@@ -22,6 +22,7 @@ struct Aperture {
 
   std::vector<Position> positions;
   double rate_over_center = 0;
+  double span = 0;  ///< Between the furthest two antennas.
   double step = 0;  ///< The widest between beams that loses at most 0.9 dB.
   bool is_line = false;
   double facing = 0;  ///< A line's broadside, on its northern or else its eastern side. Otherwise north.

@@ -29,9 +29,10 @@ class Likelihood {
         rest(i, j) = front.rest[i * count + j] * correction;
       }
     }
-    // A few values do not show a background's shape, and a clean event leaves only rounding.
+    // A few values do not show a background's shape, and the event's own skirts and mismatch are no
+    // interferer.
     const double doubt =
-        std::max(1 / front.freedom, 1e-3 / count) * std::abs(rest.trace()) + 1e-9 * std::abs(matched.trace());
+        std::max(1 / front.freedom, 1e-3 / count) * std::abs(rest.trace()) + 0.3 * std::abs(matched.trace());
     rest.diagonal().array() += doubt;
     Eigen::Map<Matrix> inverse(whitened_.rest.data(), count, count);
     inverse = (rest / doubt).llt().solve(Matrix::Identity(count, count));

@@ -27,19 +27,18 @@ CarrierDecider::CarrierDecider(const SearchPlan& plan, const BeamPlan& beams, Ba
       threads_(threads) {}
 
 std::vector<Measurement> CarrierDecider::decide(std::span<const JudgedTrack> tracks) {
-  constexpr int kMostRounds = 12;
-  constexpr int kReviews = 3;
+  constexpr std::ptrdiff_t kMostSuspects = 1 << 17;  // Held at once, unless one dwell has more.
   const int size = plan_.bank.size;
   // A carrier that is not wanted must still be known, or the tracks that cross it would be reported.
   const double crossing =
       kWidestSkirt + (plan_.drifts.back() - plan_.drifts.front()) * size * size * dwells_.repeats;
   std::vector<Measurement> hits;
-  std::vector<JudgedTrack> lit;
+  std::vector<const JudgedTrack*> lit;
   for (const JudgedTrack& track : tracks) {
     const double offset = std::remainder(1.0 * track.bin / size, 1);
     if (track.sweep != sweep_ || !is_wanted(offset, track.lit ? crossing : 0.5)) continue;
     if (track.lit) {
-      lit.push_back(track);
+      lit.push_back(&track);
       continue;
     }
     Detection miss{.length = std::int64_t{size} * dwells_.repeats,
@@ -51,7 +50,25 @@ std::vector<Measurement> CarrierDecider::decide(std::span<const JudgedTrack> tra
     hits.push_back({placed(miss, track)});
   }
 
-  std::vector<Suspects> dwells = group(std::move(lit));
+  const auto key = [&](const JudgedTrack* track) {
+    return std::pair(track->dwell, beams_.channels_of(track->beam).begin);
+  };
+  std::ranges::sort(lit, {}, key);
+  for (auto first = lit.begin(); first != lit.end();) {
+    std::vector<Suspects> dwells;
+    for (const auto held_from = first; first != lit.end() && first - held_from < kMostSuspects;) {
+      const auto last = std::ranges::upper_bound(first, lit.end(), key(*first), {}, key);
+      dwells.emplace_back(std::span(first, last), plan_.drifts, size, dwells_.repeats);
+      first = last;
+    }
+    settle(std::move(dwells), hits);
+  }
+  return hits;
+}
+
+void CarrierDecider::settle(std::vector<Suspects> dwells, std::vector<Measurement>& hits) {
+  constexpr int kMostRounds = 12;
+  constexpr int kReviews = 3;
   for (int round = 0; round < kMostRounds && play_round(dwells, round < kMostRounds / 2);) ++round;
   for (int i = 0; i < kReviews; ++i) review(dwells, i + 1 == kReviews);
   for (Suspects& dwell : dwells) {
@@ -62,21 +79,6 @@ std::vector<Measurement> CarrierDecider::decide(std::span<const JudgedTrack> tra
         hits.push_back({placed(carrier.detection, carrier.lit), carrier.detection.score, true});
     }
   }
-  return hits;
-}
-
-std::vector<Suspects> CarrierDecider::group(std::vector<JudgedTrack> lit) const {
-  const auto key = [&](const JudgedTrack& track) {
-    return std::pair(track.dwell, beams_.channels_of(track.beam).begin);
-  };
-  std::ranges::sort(lit, {}, key);
-  std::vector<Suspects> dwells;
-  for (auto first = lit.begin(); first != lit.end();) {
-    const auto last = std::ranges::upper_bound(first, lit.end(), key(*first), {}, key);
-    dwells.emplace_back(std::span(first, last), plan_.drifts, plan_.bank.size, dwells_.repeats);
-    first = last;
-  }
-  return dwells;
 }
 
 bool CarrierDecider::play_round(std::vector<Suspects>& dwells, bool patient) {

@@ -24,7 +24,8 @@ class CarrierDecider {
     Neighbours neighbours;
   };
 
-  [[nodiscard]] std::vector<Suspects> group(std::vector<JudgedTrack> lit) const;
+  /// Examines some dwells together, and appends their hits.
+  void settle(std::vector<Suspects> dwells, std::vector<Measurement>& hits);
   /// Returns whether there was anything to examine.
   bool play_round(std::vector<Suspects>& dwells, bool patient);
   /// Examines again those whose neighbours have changed since. The last review admits no more.

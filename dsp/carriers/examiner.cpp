@@ -101,11 +101,13 @@ bool is_a_shoulder(const Snippet& rest, std::span<const Tone> stronger, double l
   return 2 * narrow <= parts.count();
 }
 
-/// Whether DC explains much of what was found on `track`. DC wanders, so close by a smaller share is enough.
-bool is_dc(const Follower& follower, Track dc, Track track, int blocks) {
+/// Whether DC explains much of what was found on `track`. DC wanders, so close by a smaller share is enough,
+/// and a carrier must hold most of the power there.
+bool is_dc(const Follower& follower, Track dc, Track track, int blocks, double level) {
   if (!follower.reaches(dc)) return false;
-  const double share = (track - dc).furthest(blocks) < 3 ? 0.125 : 0.5;
-  return follower.score(dc) - 1 > share * (follower.score(track) - 1);
+  const double apart = (track - dc).furthest(blocks);
+  return apart < 1.5 || follower.score(dc) - 1 > (apart < 3 ? 0.125 : 0.5) * (follower.score(track) - 1) ||
+         (apart < 8 && follower.share(track, level) < 0.7);
 }
 
 Wavefront wavefront_of(std::span<const Snippet> channels, Track track, std::span<const double> levels) {
@@ -165,21 +167,22 @@ Carrier Examiner::examine(Carrier carrier, const Neighbours& neighbours,
     return carrier;
 
   Follower follower(rest, levels.blocks);
-  Track track = follower.climb({});
+  Track track = follower.follow({}, wide);
   if (!neighbours.tones.empty()) {
     Snippet::subtract(neighbours.tones, Tone{track, std::ranges::max(part_powers(follower.along(track)))},
                       wide, snippets);
     levels = Levels(snippets.back(), wide);
     follower = Follower(snippets.back(), levels.blocks);
-    track = follower.climb(track);
+    track = follower.follow(track, wide);
   }
+  if (!follower.reaches(track, 1)) return carrier;  // Its true track lies further out.
   const Signal matches = follower.along(track);
   const Track refined = carrier.row + track;
   Detection& detection = carrier.detection = measure(refined, matches, levels, size);
   const auto [darkest, loudest] = std::ranges::minmax(part_powers(matches));
   if (darkest < loudest / 4 && levels.dwarfs(detection.score)) return carrier;
   carrier.tone = {refined, loudest};
-  carrier.verdict = is_dc(follower, Track{}.seen_from(carrier.row, size), track, blocks)
+  carrier.verdict = is_dc(follower, Track{}.seen_from(carrier.row, size), track, blocks, wide)
                         ? Carrier::Verdict::kDc
                         : Carrier::Verdict::kPassed;
   detection.score = std::max(detection.score, judged);

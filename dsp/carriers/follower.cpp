@@ -96,6 +96,31 @@ Follower::Slope Follower::slope_at(Track track) const {
            (moments[0] * by_sweep - moments[1] * by_middle) / divisor}};
 }
 
+double Follower::share(Track track, double level) const {
+  const auto blocks = static_cast<double>(levels_.size());
+  const double own = energy_of(Planes(along(track)).view()) / blocks - level;
+  const double all = (energy_of(samples_.view()) / blocks - level) * kSamples * kTaperEfficiency;
+  return all > own ? own / all : 1;
+}
+
+Track Follower::follow(Track start, double level) const {
+  constexpr int kFewBlocks = 4;
+  const auto blocks = static_cast<int>(levels_.size());
+  const Track top = climb(start);
+  // Within few blocks, a carrier that sweeps past a row ripples, and the climb ends on a ripple.
+  if (blocks > kFewBlocks || share(top, level) > 0.7) return top;
+  Track best = top;
+  double highest = 1.5 * score(top);
+  for (int moved = -kSamples / 2; moved <= kSamples / 2; moved += 2) {
+    for (int half_bins = -std::abs(moved); half_bins <= std::abs(moved); ++half_bins) {
+      const Track other = top + Track{half_bins / 2.0, 1.0 * moved / blocks};
+      if (const double height = reaches(other) ? score(other) : 0; height > highest)
+        std::tie(best, highest) = std::pair(other, height);
+    }
+  }
+  return climb(best);
+}
+
 Track Follower::climb(Track start) const {
   constexpr int kMostTries = 60;
   constexpr double kWidestStep = 0.4;  // Bins: within the main lobe.

@@ -13,12 +13,16 @@ class Follower {
 
   /// Each block's correlation with a track. Its phase is the carrier's at the block's start.
   [[nodiscard]] Signal along(Track track) const;
-  /// Whether a track stays within the bins that it has.
-  [[nodiscard]] bool reaches(Track track) const { return extent(track) < kSamples / 2.0 - 2; }
+  /// Whether a track stays within the bins that it has, with some to spare.
+  [[nodiscard]] bool reaches(Track track, double spare = 0) const {
+    return extent(track) + spare < kSamples / 2.0 - 2;
+  }
   /// The mean of power over level.
   [[nodiscard]] double score(Track track) const { return slope_at(track).score; }
-  /// The best track uphill from `start`.
-  [[nodiscard]] Track climb(Track start) const;
+  /// The share that a track has of all the power in reach, over a noise of `level`.
+  [[nodiscard]] double share(Track track, double level) const;
+  /// The best track uphill from `start`, or a much better one that crosses it.
+  [[nodiscard]] Track follow(Track start, double level) const;
 
  private:
   static constexpr int kSamples = 32;
@@ -33,6 +37,7 @@ class Follower {
   void for_each_block(Track track, Visit visit) const;
   [[nodiscard]] double extent(Track track) const { return track.furthest(static_cast<int>(levels_.size())); }
   [[nodiscard]] Slope slope_at(Track track) const;
+  [[nodiscard]] Track climb(Track start) const;
 
   std::span<const double> levels_;
   Planes samples_;  ///< [block][kSamples]

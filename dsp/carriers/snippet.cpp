@@ -18,7 +18,7 @@ void add_shapes(const Tone& tone, double start_time, bool may_change, Shapes& sh
   static const auto kTaper = [] {
     std::array<double, kModelSamples> taper{};
     for (int n = 0; n < kModelSamples; ++n)
-      taper[n] = taper_at(1.0 * n / kModelSamples) / (0.875 * kModelSamples);
+      taper[n] = taper_at(1.0 * n / kModelSamples) / (kTaperMean * kModelSamples);
     return taper;
   }();
   Signal samples = chirp(tone.track.at(start_time), tone.track.sweep, kModelSamples);

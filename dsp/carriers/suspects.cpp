@@ -13,12 +13,13 @@ constexpr auto kOrder = [](const auto& item) {
 
 }  // namespace
 
-Suspects::Suspects(std::span<const JudgedTrack> lit, std::span<const double> drifts, int size, int blocks)
+Suspects::Suspects(std::span<const JudgedTrack* const> lit, std::span<const double> drifts, int size,
+                   int blocks)
     : size_(size), parts_{blocks}, leaks_(lit.size()) {
-  for (const JudgedTrack& track : lit) {
-    const double sweep = drifts[track.row] * size * size;
-    const double middle = track.bin + sweep * blocks / 2;
-    suspects_.push_back({track, {middle - size * std::floor(middle / size), sweep}});
+  for (const JudgedTrack* track : lit) {
+    const double sweep = drifts[track->row] * size * size;
+    const double middle = track->bin + sweep * blocks / 2;
+    suspects_.push_back({*track, {middle - size * std::floor(middle / size), sweep}});
   }
   std::ranges::sort(suspects_, {}, kOrder);
   const auto [slowest, fastest] =
@@ -46,11 +47,9 @@ double Suspects::merit(const Suspect& suspect, const Leaks& leaks) const {
   const auto parts = std::span(leaks).first(parts_.count());
   const double mean_leak =
       kMargin * scale * std::accumulate(parts.begin(), parts.end(), 0.0) / parts_.count();
-  // A leak and the noise can add up in phase.
-  const double amplitude = std::max(std::sqrt(double{lit.power}) - std::sqrt(mean_leak), 0.0);
   // The darkest of several parts already errs on the low side.
   const double least_leak = (parts.size() > 1 ? 1.2 : kMargin) * scale * std::ranges::min(parts);
-  const double left = std::max(amplitude * amplitude, lit.least - least_leak);
+  const double left = std::max(lit.power - mean_leak, lit.least - least_leak);
   return !suspect.picked && left > 0.9999 * lit.threshold * lit.level ? left / scale : 0;
 }
 

@@ -12,7 +12,7 @@ namespace iqgrep {
 /// carrier already examined.
 class Suspects {
  public:
-  Suspects(std::span<const JudgedTrack> lit, std::span<const double> drifts, int size, int blocks);
+  Suspects(std::span<const JudgedTrack* const> lit, std::span<const double> drifts, int size, int blocks);
 
   /// The next round's tracks: those that nothing examined, and nothing stronger in this round, could explain.
   /// If `patient`, one also waits for a stronger neighbour that should be subtracted from it.

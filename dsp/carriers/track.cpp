@@ -11,7 +11,7 @@ double taper_at(double place) {
 
 double skirt(double bins) {
   const double amplitude =
-      1 / (std::max(0.875 * std::numbers::pi * bins, 1.0) * std::max(bins * bins / 16 - 1, 1.0));
+      1 / (std::max(kTaperMean * std::numbers::pi * bins, 1.0) * std::max(bins * bins / 16 - 1, 1.0));
   return amplitude * amplitude;
 }
 

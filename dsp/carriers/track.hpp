@@ -11,8 +11,9 @@ namespace iqgrep {
 /// Each block fades in over its first eighth and out over its last, so that a loud carrier's skirts stay
 /// close. `place` runs from 0 to 1.
 double taper_at(double place);
+constexpr double kTaperMean = 0.875;
 /// The share of a block's signal-to-noise ratio that the taper keeps.
-constexpr double kTaperEfficiency = 0.875 * 0.875 / 0.84375;
+constexpr double kTaperEfficiency = kTaperMean * kTaperMean / 0.84375;
 /// The taper ties neighbouring bins, so that this many count as one.
 constexpr double kBinsPerFreedom = 1.15;
 

@@ -52,6 +52,7 @@ class CpuBackend : public Backend {
   }
   [[nodiscard]] int preferred_block_size() const override { return threads_ > 4 ? 1 << 21 : 1 << 20; }
   [[nodiscard]] int preferred_slots() const override { return 2; }
+  [[nodiscard]] int most_beams_at_once() const override { return 8; }
 
   /// The FFT path already keeps its scores in the cache, so it is this processor's `fused` too. It beats
   /// direct sums at any length.
@@ -67,7 +68,7 @@ class CpuBackend : public Backend {
                         sizes.columns * sizeof(float) +
                         sizes.tiles * (sizeof(CellSummary) + sizeof(TileEnergy));
     for (const auto& [search, bank] : workload.banks) bytes += bank->layout.points * sizeof(Complex);
-    return static_cast<std::int64_t>(bytes) + Unpacker::bytes(workload) +
+    return static_cast<std::int64_t>(bytes) + workload.unpacked_bytes() +
            CarrierStage::bytes(workload, threads_) +
            threads_ * SegmentScorer::bytes(sizes.points, sizes.sums);
   }
@@ -112,7 +113,7 @@ class CpuBackend : public Backend {
     findings_.tracks.clear();
     unpacker_->unpack(block, stored_samples(slot, {}), findings_);
     end_stage("unpack and DC");
-    const int at_once = Unpacker::beams_at_once(workload_);
+    const int at_once = workload_.beams_at_once;
     for (int first = 0; first < workload_.beams; first += at_once) {
       const Range beams{first, std::min(first + at_once, workload_.beams)};
       const Complex* samples = unpacker_->beams(beams);

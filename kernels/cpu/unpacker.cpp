@@ -54,21 +54,13 @@ Complex vote_on_dc(const DcGroups& groups, int group, const Complex* chunk_means
   return dc;
 }
 
-std::int64_t beam_values(const Workload& workload) {
-  return workload.forms_beams() ? std::int64_t{Unpacker::beams_at_once(workload)} * workload.capacity : 0;
-}
-
 }  // namespace
-
-std::int64_t Unpacker::bytes(const Workload& workload) {
-  return (workload.unpacked_values() + beam_values(workload)) * std::int64_t{sizeof(Complex)};
-}
 
 Unpacker::Unpacker(const Workload& workload, int threads)
     : workload_(workload),
       threads_(threads),
       unpacked_(workload.unpacked_values()),
-      beams_(beam_values(workload)),
+      beams_(workload.beam_values()),
       scratch_(threads * (workload.channels + 1) * kChunk),
       chunk_means_(workload.capacity / kChunk * workload.channels) {
   for (const DcGrid& grid : workload.dc)

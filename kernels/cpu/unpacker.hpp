@@ -10,10 +10,6 @@ namespace iqgrep::cpu {
 /// Turns a block's stored samples into float32 channels and beams, and finds each search's DC in them.
 class Unpacker {
  public:
-  static std::int64_t bytes(const Workload& workload);
-  /// More are no faster.
-  static int beams_at_once(const Workload& workload) { return std::min(workload.beams_at_once, 8); }
-
   /// Borrows `workload`.
   Unpacker(const Workload& workload, int threads);
 

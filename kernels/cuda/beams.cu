@@ -54,7 +54,7 @@ void launch_for_channels(const BeamJob& job, const Stream& stream) {
 }  // namespace
 
 void form_beams(const BeamJob& job, const Stream& stream) {
-  if (job.channels.channels <= kMostRegisterChannels && job.samples > kThreads) {
+  if (job.channels.channels <= kMostRegisterChannels) {
     launch_for_channels<kMostRegisterChannels>(job, stream);
   } else {
     form_from_memory<<<dim3(divide_up(job.samples, kThreads), job.count), kThreads, 0, stream.get()>>>(job);

@@ -37,6 +37,8 @@ class CudaBackend : public Backend {
   [[nodiscard]] Processor processor() const override { return Processor::kCuda; }
   [[nodiscard]] int preferred_block_size() const override { return 1 << 22; }
   [[nodiscard]] int preferred_slots() const override { return 3; }
+  /// One tile of cuBLAS.
+  [[nodiscard]] int most_beams_at_once() const override { return 32; }
 
   [[nodiscard]] std::string hardware() const override {
     int device = 0;

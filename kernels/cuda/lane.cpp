@@ -49,7 +49,7 @@ std::int64_t LaneSizes::bytes(const Workload& workload, Memory memory) const {
   const std::size_t arrays = replicas * sizeof(Complex) + (amplitudes + scores) * sizeof(float) +
                              tiles * sizeof(TileEnergy) + cells * sizeof(CellSummary);
   return static_cast<std::int64_t>(slot + arrays + kListCapacity * sizeof(JudgedCell)) +
-         Unpacker::bytes(workload) + fft_correlator_bytes(workload) + CarrierStage::bytes(workload);
+         workload.unpacked_bytes() + fft_correlator_bytes(workload) + CarrierStage::bytes(workload);
 }
 
 Lane::Lane(const Workload& workload, const std::vector<DeviceBank>& banks, const LaneSizes& sizes,

@@ -3,24 +3,12 @@
 #include "kernels/cuda/unpack.hpp"
 
 namespace iqgrep::cuda {
-namespace {
-
-std::int64_t beam_values(const Workload& workload) {
-  return workload.forms_beams() ? std::int64_t{workload.beams_at_once} * workload.capacity : 0;
-}
-
-}  // namespace
-
-std::int64_t Unpacker::bytes(const Workload& workload) {
-  return (workload.unpacked_values() + beam_values(workload)) * std::int64_t{sizeof(Complex)};
-}
-
 Unpacker::Unpacker(const Workload& workload, Method method, const Stream& stream)
     : workload_(workload),
       stream_(stream),
       unpacked_(workload.unpacked_values()),
       chunk_means_(workload.capacity / kChunk * workload.channels),
-      beams_(beam_values(workload)) {
+      beams_(workload.beam_values()) {
   for (const DcGrid& grid : workload.dc) {
     const std::size_t groups = DcGroups(grid, 0, workload.capacity).count();
     dc_.push_back({DeviceArray<Complex>(groups * workload.dc_plane(workload.beams)),

@@ -12,8 +12,6 @@ namespace iqgrep::cuda {
 /// Turns a block's stored samples into float32 channels and beams, and finds each search's DC in them.
 class Unpacker {
  public:
-  static std::int64_t bytes(const Workload& workload);
-
   /// Borrows `workload` and `stream`.
   Unpacker(const Workload& workload, Method method, const Stream& stream);
 

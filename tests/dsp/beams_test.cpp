@@ -181,6 +181,11 @@ TEST_P(Beams, OfBearingsThatLookAlikeOneThatWasSearchedAndThenTheNearestToBroads
   expect_bearings(hits_in(bursts(northwards, {40, 250}, 30), receiver_with(northwards)), {40, 110}, 0.5);
 }
 
+TEST_P(Beams, ACircleMuchSmallerThanAWavelengthIsStillACircle) {
+  const auto positions = circle(5, 0.002);
+  expect_bearings(hits_in(bursts(positions, all_round, 1000), receiver_with(positions)), all_round, 1);
+}
+
 TEST_P(Beams, TheWavelengthIsThatOfTheHitsOwnFrequency) {
   constexpr double kOffset = 0.3;
   Channels x(signals, 8, 6000);
@@ -229,6 +234,16 @@ TEST_P(BeamsOfCarriers, EachGivesOneHitWithItsOwnBearing) {
   const auto alone = hits_in(x, {.channels = 9}, dwell.search(4));
   ASSERT_THAT(alone, SizeIs(18));
   for (std::size_t i = 0; i < alone.size(); ++i) EXPECT_EQ(alone[i].channel, i / 2);
+}
+
+TEST_P(BeamsOfCarriers, OfTwoInOneBinTheStrongerGivesTheBearing) {
+  const Dwelling dwell{1024, 8};
+  Channels x(signals, 8, 10 * dwell.length());
+  x.plant(dwell.carrier(100.2, 0, 35, 10), 0, response(line(8), 41.3));
+  x.plant(dwell.carrier(100.33, 0, 32, 10), 0, response(line(8), -35));
+  const auto hits = hits_in(x, receiver_with(line(8)), dwell.search(0));
+  ASSERT_THAT(hits, SizeIs(10));
+  for (const Detection& hit : hits) EXPECT_NEAR(hit.azimuth_deg.value(), 41.3, 2);
 }
 
 TEST_P(BeamsOfCarriers, FalseAlarmsOfEitherSearchCountAllBeams) {

@@ -89,6 +89,15 @@ TEST_P(Carriers, ThreeThatAre300HzApartGiveThreeHitsInANarrowOrAWideRange) {
   }
 }
 
+TEST_P(Carriers, WeakOnesFourBinsFromAStrongerAreNotLost) {
+  const Dwelling dwell{2048, 8};
+  for (int trial = 0; trial < 10; ++trial) {
+    const double middle = 300 + 0.1 * trial;
+    const std::vector<Truth> carriers{{middle - 4.1, 0.2, 12}, {middle, -0.1, 22}, {middle + 4.1, 0.15, 12}};
+    expect_exactly(scan(noise_with(dwell, carriers), dwell.search(1)).detections, dwell, carriers, 0.3);
+  }
+}
+
 TEST_P(Carriers, RandomTriosAreAllFoundOnce) {
   const Dwelling dwell{2048, 8};
   const auto uniform = [&](int low, int high) { return signals.between(1000 * low, 1000 * high) / 1e3; };
@@ -184,10 +193,11 @@ TEST_P(Carriers, ALoudOnesModulationGivesNoFurtherHit) {
 }
 
 TEST_P(Carriers, ADriftJustOutsideTheRangeIsMeasuredAndNotSplit) {
-  const Dwelling dwell{4096, 8};
-  for (const double moved : {5.0, -9.0}) {
-    expect_exactly(scan(noise_with(dwell, {{300, moved, 35}}), dwell.search(2)).detections, dwell,
-                   {{300, moved}}, 0.05);
+  for (const Dwelling dwell : {Dwelling{4096, 8}, Dwelling{4096, 2}, Dwelling{4096, 1}}) {
+    for (const double moved : {5.0, -9.0}) {
+      expect_exactly(scan(noise_with(dwell, {{300, moved, 50}}), dwell.search(2)).detections, dwell,
+                     {{300, moved}}, 0.05);
+    }
   }
 }
 
@@ -208,6 +218,13 @@ TEST_P(Carriers, DcIsACarrierOnlyIfKept) {
     search.keep_dc = true;
     expect_exactly(scan(x, search).detections, dwell, {{0, 0}, {40.5, -3}}, 0.3);
   }
+}
+
+TEST_P(Carriers, DcThatWandersIsNoCarrier) {
+  const Dwelling dwell{16384, 1};
+  Wave x = signals.noise(64 * dwell.length());
+  for (std::size_t n = 0; n < x.size(); ++n) x[n] += std::sin(static_cast<double>(n) / 50'000);
+  EXPECT_THAT(scan(x, dwell.search(3)).detections, IsEmpty());
 }
 
 TEST_P(Carriers, ScaleSilenceAndBadValuesDoNoHarm) {
@@ -234,6 +251,20 @@ TEST_P(Carriers, AShortStreamUsesTheBlocksThatFit) {
   const Outcome outcome = scan(noise_with(fits, {{50, 1, 25}}), Dwelling{1024, 20}.search(8));
   expect_exactly(outcome.detections, fits, {{50, 1}}, 0.2);
   EXPECT_EQ(outcome.report.shortfalls.at(0).repeats, 5);
+}
+
+TEST_P(Carriers, APipeThatEndsJustPastAGroupOfDcGivesTheFilesHits) {
+  const Dwelling dwell{1024, 1};
+  Wave x = dwell.carrier(3.3, 0, 30, 130);
+  plant(x, signals.noise(x.size()), 0);
+  plant(x, Wave(x.size(), 30), 0);
+  Engine engine = GetParam();
+  engine.block_size = 1 << 16;
+  Scanner scanner({dwell.search(0)}, {}, engine);
+  MemorySource pipe(x, true);
+  const auto hits = scan(x, dwell.search(0)).detections;
+  EXPECT_GE(hits.size(), 120);
+  EXPECT_TRUE(scan_with(scanner, pipe).detections == hits);
 }
 
 TEST_P(Carriers, AFixedThresholdIsAPowerOverTheLevel) {

@@ -24,6 +24,7 @@ class JetsonRules : public Backend {
   [[nodiscard]] std::string hardware() const override { return inner_->hardware(); }
   [[nodiscard]] int preferred_block_size() const override { return inner_->preferred_block_size(); }
   [[nodiscard]] int preferred_slots() const override { return 3; }
+  [[nodiscard]] int most_beams_at_once() const override { return inner_->most_beams_at_once(); }
   [[nodiscard]] Layout choose_layout(const Bank& bank) const override { return inner_->choose_layout(bank); }
   [[nodiscard]] Method choose_method(const CarrierBank& bank) const override {
     return inner_->choose_method(bank);

@@ -89,6 +89,15 @@ TEST_F(Beams, ALineGivesTheSameHitsFromEveryFormOfRecording) {
   }
 }
 
+TEST_F(Beams, AFilesOwnCountOfChannelsIsHeeded) {
+  record(line_, 23, -41);
+  describe("all", R"("core:num_channels": 4)", "");
+  EXPECT_THAT(scan("all.sigmf-meta --channels 5" + tuned_).err, mentions("has 4 channel", "read as 5"));
+  for (const std::string name : {"ch0", "ch1", "ch2", "ch3"}) describe(name, R"("core:num_channels": 1)", "");
+  expect_bearings(scan("ch?.sigmf-meta --channels 4 --array line:0.28" + tuned_), 23, -41);
+  EXPECT_THAT(scan(interleaved_ + "--center 500k --array line:0.28").err, mentions("wavelengths", "centre"));
+}
+
 TEST_F(Beams, RecordingsWithChannelsOfTheirOwnStayApart) {
   record(line_, 23, -41);
   describe("all", R"("core:num_channels": 4)", "");
