@@ -19,7 +19,7 @@ void write_cf32(const std::string& path, std::span<const std::complex<float>> sa
 }  // namespace
 
 int main() try {
-  const iqgrep::PlantedRecording recording(3'000'000, 1, 1024);
+  const iqgrep::PlantedRecording recording({3'000'000, 1, 1024});
   const auto& taps = recording.search.templates[0].samples;
   write_cf32("recording.cf32", recording.samples);
   write_cf32("preamble.cf32", std::vector<std::complex<float>>(taps.begin(), taps.end()));

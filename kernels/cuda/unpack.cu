@@ -9,18 +9,19 @@ constexpr int kThreads = 128;
 
 /// One block per chunk; threadIdx.x is the channel, so that a warp reads neighbouring values. `Stored` is a
 /// component's type, or Complex for samples that need no decoding.
-template <class Stored>
+template <class Stored, bool kOneChannel>
 __global__ void __launch_bounds__(kThreads) unpack_chunks(UnpackJob job) {
   __shared__ Complex means[kThreads];
   constexpr int kEach = kChunk / kThreads;
   const auto* stored = reinterpret_cast<const Stored*>(job.stored);
-  const int channel = threadIdx.x;
-  const int sharers = blockDim.y;
+  const int channels = kOneChannel ? 1 : job.channels;
+  const int channel = kOneChannel ? 0 : threadIdx.x;
+  const int sharers = kOneChannel ? kThreads : blockDim.y;
   const auto sample_at = [&](int index) {
     if constexpr (std::is_same_v<Stored, Complex>) {
-      return stored[index * job.channels + channel];
+      return stored[index * channels + channel];
     } else {
-      return decode_sample(stored, index * job.channels + channel, job.format);
+      return decode_sample(stored, index * channels + channel, job.format);
     }
   };
 
@@ -45,11 +46,11 @@ __global__ void __launch_bounds__(kThreads) unpack_chunks(UnpackJob job) {
   }
   if (non_finite > 0) atomicAdd(job.non_finite, non_finite);
 
-  Complex* own = means + threadIdx.y * job.channels + channel;
+  Complex* own = means + threadIdx.y * channels + channel;
   for (int half = sharers / 2; half > 0; half /= 2) {
     if (threadIdx.y >= half && threadIdx.y < 2 * half) *own = mean;
     __syncthreads();
-    if (threadIdx.y < half) mean = mean + own[half * job.channels];
+    if (threadIdx.y < half) mean = mean + own[half * channels];
   }
   if (threadIdx.y == 0) job.chunk_means[channel * (job.capacity / kChunk) + blockIdx.x] = pivot + mean;
 }
@@ -78,7 +79,8 @@ __global__ void vote_on_dc(DcGroups groups, const Complex* chunk_means, int chun
 template <class Stored>
 void launch_unpack(const UnpackJob& job, const Stream& stream) {
   const dim3 threads(job.channels, std::bit_floor(static_cast<unsigned>(kThreads / job.channels)));
-  unpack_chunks<Stored><<<divide_up(job.samples, kChunk), threads, 0, stream.get()>>>(job);
+  const auto kernel = job.channels == 1 ? unpack_chunks<Stored, true> : unpack_chunks<Stored, false>;
+  kernel<<<divide_up(job.samples, kChunk), threads, 0, stream.get()>>>(job);
   check_launch("unpack_chunks");
 }
 
