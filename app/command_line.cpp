@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "app/input/channel_files.hpp"
+#include "app/templates/catalogue.hpp"
 #include "config/options.hpp"
 #include "config/text.hpp"
 #include "config/yaml.hpp"
@@ -120,6 +121,20 @@ BenchSettings bench_settings(const CLI::App& bench) {
   return settings;
 }
 
+InfoSettings info_settings(const CLI::App& info) {
+  InfoSettings settings{.json = info.count("--json") > 0};
+  apply(info, input_options(), settings.input);
+  if (settings.input.paths.empty())
+    fail("there is no recording to describe; name a file, or - for standard input");
+  return settings;
+}
+
+SynthSettings synth_settings(const CLI::App& synth) {
+  SynthSettings settings;
+  apply(synth, synth_options(), settings);
+  return settings;
+}
+
 }  // namespace
 
 Command parse_command_line(int argc, const char* const* argv) {
@@ -128,7 +143,7 @@ Command parse_command_line(int argc, const char* const* argv) {
   app.require_subcommand(0, 1);
 
   CLI::App& scan =
-      *app.add_subcommand("scan", "Search recordings for templates or carriers, and print each hit as JSON");
+      *app.add_subcommand("scan", "Search recordings for templates or carriers, and print each hit");
   scan.add_option("-c,--config")
       ->description("Read settings from this file; options override it")
       ->type_name("FILE.yaml");
@@ -142,6 +157,18 @@ Command parse_command_line(int argc, const char* const* argv) {
       "  iqgrep scan ch?.cu8 --rate 2.4M --center 868M --array circle:12cm -t sync.cf32\n"
       "  iqgrep scan pass.wav --carrier 32768 --drifts 200 --integrate 8\n"
       "Exit status: 0 found, 1 nothing found, 2 trouble.");
+
+  CLI::App& info =
+      *app.add_subcommand("info", "Print what recordings are, and their length, level, DC and clipping");
+  declare(info, "Input", input_options());
+  info.add_flag("--json")->description("Print one JSON object per recording");
+
+  const CLI::App& waveforms =
+      *app.add_subcommand("waveforms", "List the built-in waveforms and their parameters");
+
+  CLI::App& synth =
+      *app.add_subcommand("synth", "Write a SigMF recording with planted signals, and their truth");
+  declare(synth, "Recording", synth_options());
 
   CLI::App& bench = *app.add_subcommand("bench", "Time the search on generated samples");
   declare<BenchSettings>(bench, "Job", kBench);
@@ -158,8 +185,12 @@ Command parse_command_line(int argc, const char* const* argv) {
     app.exit(request, text);
     return {Printout{text.str()}};
   } catch (const CLI::ParseError& error) {
-    fail("{}; see iqgrep {}--help", error.what(), scan ? "scan " : bench ? "bench " : "");
+    fail("{}; see iqgrep {}--help", error.what(),
+         app.get_subcommands().empty() ? "" : app.get_subcommands().front()->get_name() + " ");
   }
+  if (waveforms) return {Printout{describe_waveforms()}};
+  if (info) return {info_settings(info)};
+  if (synth) return {synth_settings(synth)};
   if (!scan && !bench)
     fail("expected a command, as in: iqgrep scan RECORDING -t TEMPLATE; see iqgrep --help");
 

@@ -4,6 +4,8 @@
 #include <variant>
 
 #include "app/bench.hpp"
+#include "app/info.hpp"
+#include "app/synth/synth.hpp"
 #include "config/settings.hpp"
 
 namespace iqgrep {
@@ -14,7 +16,8 @@ struct Printout {
 };
 
 struct Command {
-  std::variant<Printout, Settings, BenchSettings> action;  ///< Settings are scan's, completed.
+  std::variant<Printout, Settings, BenchSettings, InfoSettings, SynthSettings>
+      action;  ///< Settings are scan's, completed.
   bool verbose = false;
 };
 

@@ -15,6 +15,10 @@ int run(const Printout& printout) { return std::fputs(printout.text.c_str(), std
 
 int run(const Settings& settings) { return run_scan(settings); }
 
+int run(const InfoSettings& settings) { return run_info(settings); }
+
+int run(const SynthSettings& settings) { return run_synth(settings); }
+
 int run(BenchSettings settings) {
   settings.engine = with_usable_backend(settings.engine);
   return run_bench(settings);

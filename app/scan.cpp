@@ -9,8 +9,8 @@
 #include "app/input/weights.hpp"
 #include "app/output/outputs.hpp"
 #include "app/output/score_rows.hpp"
-#include "app/search_list.hpp"
 #include "app/summary.hpp"
+#include "app/templates/search_list.hpp"
 #include "config/datatype.hpp"
 #include "config/resolve.hpp"
 #include "config/text.hpp"
@@ -70,7 +70,7 @@ class ScanRun {
       : settings_(settings),
         engine_(settings.engine),
         summary_(settings.searches),
-        outputs_(settings.output),
+        outputs_(settings),
         searches_(settings.searches) {
     if (settings.configuration) outputs_.protect(*settings.configuration);
     if (settings.beams.weights) outputs_.protect(*settings.beams.weights);
@@ -85,12 +85,10 @@ class ScanRun {
       try {
         scan(input.channel_files ? open_channel_files(input.paths, input.read, engine_.thread_count())
                                  : open_recording(path, input.read, engine_.thread_count()));
-        outputs_.keep_recording();
       } catch (const OutputError&) {
         throw;
       } catch (const Error& error) {
         spdlog::error("{}", error.what());
-        outputs_.discard_recording();
         trouble = true;
       } catch (const ClosedPipe&) {
         return trouble ? kTrouble : kFound;
@@ -104,7 +102,7 @@ class ScanRun {
   }
 
  private:
-  void scan(const Recording& recording) {
+  void scan(const Recording& recording) try {
     for (const Path& path : recording.samples_files) outputs_.protect(path);
     const std::optional<std::int64_t> length = recording.source->length();
     if (settings_.input.shard && !length) {
@@ -113,6 +111,8 @@ class ScanRun {
     }
     spdlog::debug("{}: reading {}", recording.label, datatype_name(recording.format));
     prepare_scanner(recording);
+    outputs_.begin_recording(recording);
+    outputs_.begin_run(recording.start);
 
     if (length) lay_out_scores(recording, *length);
     const Report report =
@@ -128,6 +128,12 @@ class ScanRun {
     summary_.add_recording(report, recording);
     for (const Detection& miss : report.near_misses)
       summary_.add_near_miss(miss.search, hit_of(miss, recording));
+    outputs_.end_recording(true);
+  } catch (const OutputError&) {
+    throw;
+  } catch (const Error&) {
+    outputs_.end_recording(false);
+    throw;
   }
 
   /// Making a scanner costs more than searching a short recording, so one is kept while it suits.
@@ -161,6 +167,10 @@ class ScanRun {
       }
       outputs_.write(hits_);
     }};
+    sink.progress = [this](const Progress& progress) { outputs_.advance(progress); };
+    sink.near_miss = [this, &recording](const Detection& miss) {
+      outputs_.add_near_miss(hit_of(miss, recording));
+    };
     if (ScoresFile* scores = outputs_.scores()) {
       sink.scores = [scores, first_rows = first_score_rows(settings_, *scanner_)](
                         int search, int row, std::int64_t first, std::span<const float> values) {

@@ -1,5 +1,9 @@
 #include "config/options.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "config/datatype.hpp"
 #include "config/range.hpp"
 #include "config/text.hpp"
@@ -20,10 +24,18 @@ Path parse_file_path(const Given& given) {
   return path;
 }
 
-Path parse_output_path(const Given& given, std::string_view extension) {
+Path parse_output_path(const Given& given, const std::vector<std::string_view>& extensions) {
   Path path = parse_path(given);
-  if (lowercase(path.extension().string()) != extension) fail("expected a name that ends in {}", extension);
+  if (std::ranges::count(extensions, lowercase(path.extension().string())) == 0)
+    fail("expected a name that ends in {}", fmt::join(extensions, " or "));
   return path;
+}
+
+Utc parse_time(std::string_view text) {
+  const std::optional<Utc> time = parse_utc(std::string(trimmed(text)));
+  if (!time)
+    fail("expected a time with its zone, such as 2025-11-15T17:34:32.2Z or 2025-11-15T18:34:32+01:00");
+  return *time;
 }
 
 std::string parse_name(std::string_view text) {
@@ -100,7 +112,8 @@ bool takes_carriers(const SearchSettings& search, std::string_view /*text*/ = {}
 constexpr Option<InputSettings> kInput[] = {
     {.name = "recording",
      .value = "FILE",
-     .help = "Raw, SigMF or WAV recordings, or - for standard input; each is a stream of its own",
+     .help = "Raw, SigMF, WAV or NumPy recordings, folders of them, or - for standard input; each is a "
+             "stream of its own",
      .set = [](InputSettings& input, const Given& given) { input.paths.push_back(parse_path(given)); },
      .clear = [](InputSettings& input) { input.paths.clear(); },
      .list_key = "paths",
@@ -117,6 +130,12 @@ constexpr Option<InputSettings> kInput[] = {
      }},
     {"channel-files", "", "The recordings are the channels of one recording, in the order given",
      [](InputSettings& input, const Given& given) { input.channel_files = parse_switch(given.text); }},
+    {"join", "", "The recordings, in name order, are one stream",
+     [](InputSettings& input, const Given& given) { input.join = parse_switch(given.text); }},
+    {"conjugate", "", "The recording's spectrum is mirrored, as when I and Q are swapped",
+     [](InputSettings& input, const Given& given) { input.read.conjugate = parse_switch(given.text); }},
+    {"start-time", "TIME", "The time of the first sample, such as 2025-11-15T17:34:32Z",
+     [](InputSettings& input, const Given& given) { input.read.start_time = parse_time(given.text); }},
     {"header-bytes", "BYTES", "Bytes to skip before the first sample",
      [](InputSettings& input, const Given& given) { input.read.header_bytes = parse_bytes(given.text, 0); }},
     {"start", "LENGTH", "Search from here on: samples, or a time such as 1.5s",
@@ -239,15 +258,19 @@ constexpr Option<SearchSettings> kSearch[] = {
 
 constexpr Option<OutputSettings> kOutput[] = {
     {.name = "output",
-     .value = "FILE.jsonl",
-     .help = "Write the detections to this file as well; repeatable",
-     .set = [](OutputSettings& output,
-               const Given& given) { output.files.push_back(parse_output_path(given, ".jsonl")); },
+     .value = "FILE",
+     .help = "Write the detections to this .jsonl, .csv, .sigmf-meta or .html file as well; repeatable",
+     .set =
+         [](OutputSettings& output, const Given& given) {
+           output.files.push_back(parse_output_path(given, {".jsonl", ".csv", ".sigmf-meta", ".html"}));
+         },
      .clear = [](OutputSettings& output) { output.files.clear(); },
      .list_key = "files",
      .letter = "o"},
     {"scores", "FILE.npy", "Write every score as float32 [rows, starts], and FILE.rows.json to name the rows",
-     [](OutputSettings& output, const Given& given) { output.scores = parse_output_path(given, ".npy"); }},
+     [](OutputSettings& output, const Given& given) { output.scores = parse_output_path(given, {".npy"}); }},
+    {"cut", "DIR", "Write the samples around each hit to this folder, as SigMF",
+     [](OutputSettings& output, const Given& given) { output.cut = parse_file_path(given); }},
 };
 
 constexpr Option<Engine> kEngine[] = {

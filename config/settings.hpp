@@ -10,6 +10,7 @@
 #include "config/antennas.hpp"
 #include "config/offsets.hpp"
 #include "config/quantity.hpp"
+#include "config/utc.hpp"
 #include "dsp/scanner.hpp"
 #include "kernels/engine.hpp"
 #include "kernels/sample_format.hpp"
@@ -30,6 +31,8 @@ struct ReadSettings {
   std::optional<double> center_hz;
   std::optional<int> channels;
   std::optional<std::int64_t> header_bytes;
+  std::optional<Utc> start_time;  ///< Of the recording's first sample.
+  bool conjugate = false;
   Duration start;
   std::optional<Duration> count;
 };
@@ -38,6 +41,7 @@ struct InputSettings {
   std::vector<Path> paths;
   ReadSettings read;
   bool channel_files = false;
+  bool join = false;
   std::optional<Shard> shard;
 };
 
@@ -83,6 +87,7 @@ struct SearchSettings {
 struct OutputSettings {
   std::vector<Path> files;
   std::optional<Path> scores;
+  std::optional<Path> cut;
 };
 
 struct Settings {

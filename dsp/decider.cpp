@@ -37,7 +37,8 @@ Decider::Decider(const std::vector<SearchPlan>& plans, const BeamPlan& beams, Sa
   }
 }
 
-void Decider::begin(Stretch owned) {
+void Decider::begin(Stretch owned, std::function<void(const Detection&)> on_near_miss) {
+  on_near_miss_ = std::move(on_near_miss);
   owned_ = owned;
   waiting_.clear();
   progress_.clear();
@@ -54,25 +55,29 @@ std::span<const Detection> Decider::decide(const Step& step, const Findings& fin
   }
   measure(step.block.slot);
 
-  std::int64_t settled_to = kEndless;
   for (int search = 0; search < searches; ++search) {
     const Step::Share& share = step.shares[search];
     settle(search,
            share.carrier_sweep ? carrier_hits(search, step.block, *share.carrier_sweep, findings)
                                : template_hits(search, {firsts[search], firsts[search + 1]}),
            share.complete_to);
-    settled_to = std::min(settled_to, progress_[search].guard.settled_to());
   }
   std::ranges::sort(waiting_, {}, output_order);
-  const auto unsettled = std::ranges::lower_bound(waiting_, settled_to, {}, &Detection::sample);
+  const auto unsettled = std::ranges::lower_bound(waiting_, settled_to(), {}, &Detection::sample);
   ready_.assign(waiting_.begin(), unsettled);
   waiting_.erase(waiting_.begin(), unsettled);
   return ready_;
 }
 
+std::int64_t Decider::settled_to() const {
+  std::int64_t earliest = kEndless;
+  for (const Standing& search : progress_) earliest = std::min(earliest, search.guard.settled_to());
+  return earliest;
+}
+
 std::vector<Detection> Decider::near_misses() const {
   std::vector<Detection> misses;
-  for (const Progress& search : progress_) {
+  for (const Standing& search : progress_) {
     if (!search.found && search.near_miss) misses.push_back(*search.near_miss);
   }
   return misses;
@@ -196,14 +201,28 @@ void Decider::settle(int search, std::span<const Measurement> passed, std::int64
   progress_[search].guard.push(passed, complete_to, certain);
   for (const Detection& detection : certain) {
     if (!owned_.contains(detection.sample)) continue;
-    waiting_.push_back(detection);
+    add_edges(waiting_.emplace_back(detection));
     progress_[search].found = true;
   }
 }
 
-void Decider::note_miss(const Detection& miss) {
+void Decider::note_miss(Detection miss) {
+  if (!owned_.contains(miss.sample)) return;
+  add_edges(miss);
+  if (on_near_miss_) on_near_miss_(miss);
   std::optional<Detection>& best = progress_[miss.search].near_miss;
-  if (owned_.contains(miss.sample) && (!best || miss.score > best->score)) best = miss;
+  if (!best || miss.score > best->score) best = miss;
+}
+
+void Decider::add_edges(Detection& detection) const {
+  const SearchPlan& plan = plans_[detection.search];
+  const double moved = detection.drift.value_or(0) * static_cast<double>(detection.length);
+  const double bin = 1.0 / plan.longest;
+  const Interval<double> edges =
+      plan.carriers ? Interval<double>{std::min(moved, 0.0) - bin, std::max(moved, 0.0) + bin}
+                    : plan.templates[detection.waveform].edges;
+  detection.low_edge = std::max(detection.offset + edges.begin, -0.5);
+  detection.high_edge = std::min(detection.offset + edges.end, 0.5);
 }
 
 }  // namespace iqgrep

@@ -19,7 +19,9 @@ class Decider {
           int threads);
 
   /// Starts a stream, of which only hits that start in `owned` are wanted.
-  void begin(Stretch owned);
+  void begin(Stretch owned, std::function<void(const Detection&)> on_near_miss);
+  /// No detection still to be returned starts before this sample.
+  [[nodiscard]] std::int64_t settled_to() const;
   /// Returns the detections that this step makes certain. They last until the next call.
   std::span<const Detection> decide(const Step& step, const Findings& findings);
   /// For each search that has found nothing, its highest score.
@@ -34,7 +36,7 @@ class Decider {
     Footprints footprints;
     std::deque<Replicas> replicas;  ///< One per template.
   };
-  struct Progress {
+  struct Standing {
     StreamingGuard guard;
     bool found = false;
     std::optional<Detection> near_miss;
@@ -48,7 +50,8 @@ class Decider {
   std::vector<Measurement> template_hits(int search, Range specimens);
   std::vector<Measurement> carrier_hits(int search, const Block& block, int sweep, const Findings& findings);
   void settle(int search, std::span<const Measurement> passed, std::int64_t complete_to);
-  void note_miss(const Detection& miss);
+  void note_miss(Detection miss);
+  void add_edges(Detection& detection) const;
 
   const std::vector<SearchPlan>& plans_;
   const BeamPlan& beams_;
@@ -58,7 +61,8 @@ class Decider {
   std::vector<Measurer> measurers_;  ///< One per thread.
 
   Stretch owned_;
-  std::vector<Progress> progress_;
+  std::function<void(const Detection&)> on_near_miss_;
+  std::vector<Standing> progress_;
   std::vector<Candidate> candidates_;
   std::vector<Specimen> specimens_;
   std::vector<Range> needed_;

@@ -18,6 +18,7 @@ struct TemplatePlan {
   int tile = 0;
   double correlation_length = 0;
   double own_offset = 0;        ///< The middle of its spectrum.
+  Interval<double> edges;       ///< Of 98% of its energy.
   std::vector<double> offsets;  ///< One per row.
   double step = 0;
   double between_rows = 0;  ///< How far from its row a hit's offset may be sought before it is judged.

@@ -62,7 +62,7 @@ class Scanner::Pipeline {
   Report run(std::int64_t length, const Sink& sink, Shard shard, MakeFeed make_feed) {
     if (length > longest_) throw Error("the stream may be longer than the scanner was made for");
     owned_ = shard_samples(length, shard);
-    decider_.begin(owned_);
+    decider_.begin(owned_, sink.near_miss);
     Schedule schedule(plans_, length, owned_, sizing_.block_size, sizing_.workload.capacity);
     Report report;
     try {
@@ -84,6 +84,7 @@ class Scanner::Pipeline {
 
   void pump(Feed& feed, const Sink& sink, Report& report) {
     std::deque<const Step*> queued;
+    std::int64_t reached = 0;
     double waiting_seconds = 0;
     double deciding_seconds = 0;
     while (true) {
@@ -99,6 +100,7 @@ class Scanner::Pipeline {
       if (queued.empty()) break;
       const Findings& findings = backend_->collect(queued.front()->block.slot);
       report.non_finite += findings.non_finite;
+      if (sink.progress) sink.progress(progress_with(queued.front()->block, reached));
       stopwatch.lap();
       const std::span<const Detection> detections = decider_.decide(*queued.front(), findings);
       deciding_seconds += stopwatch.lap();
@@ -110,6 +112,18 @@ class Scanner::Pipeline {
     report.stages.push_back({"waiting for samples", waiting_seconds});
     std::ranges::copy(backend_->take_stage_times(), std::back_inserter(report.stages));
     report.stages.push_back({"decide and measure", deciding_seconds});
+  }
+
+  /// `reached` is the end of the blocks before this one, and moves on.
+  Progress progress_with(const Block& block, std::int64_t& reached) const {
+    const Stretch fresh{std::max(reached, block.first), std::max(reached, block.first + block.samples)};
+    reached = fresh.end;
+    if (block.resident != nullptr) return {fresh, {}, decider_.settled_to()};
+    const std::size_t bytes = sizing_.workload.sample_bytes();
+    return {fresh,
+            {backend_->stored_samples(block.slot, {}) + (fresh.begin - block.first) * bytes,
+             fresh.size() * bytes},
+            decider_.settled_to()};
   }
 
   void route_scores(Block& block, const Sink& sink) const {

@@ -24,6 +24,13 @@ struct Shard {
   std::int64_t count = 1;
 };
 
+/// How far a scan has come.
+struct Progress {
+  Stretch fresh;  ///< The samples read since the last time. A stream's unsearched end never is.
+  std::span<const std::byte> stored;  ///< Those samples; empty if they are resident.
+  std::int64_t settled_to = 0;        ///< No detection still to come starts before this sample.
+};
+
 /// Receives results on the thread that called scan(). An exception thrown here ends the scan.
 struct Sink {
   /// The next detections, in `sample` order.
@@ -34,6 +41,12 @@ struct Sink {
   /// integration it is dwell x ceil(period) + the start within that dwell; for carriers it is dwell x size +
   /// the bin, where bin size / 2 is at 0 Hz.
   std::function<void(int search, int row, std::int64_t first, std::span<const float>)> scores;
+
+  /// Optional: called before the detections that the fresh samples decide.
+  std::function<void(const Progress&)> progress;
+  /// Optional: the higher scores that did not pass, in no order. Which ones depends on the blocks and the
+  /// back end.
+  std::function<void(const Detection&)> near_miss;
 };
 
 /// What one scan saw, apart from its detections.

@@ -30,7 +30,7 @@ Schedule::Schedule(const std::vector<SearchPlan>& plans, std::int64_t length, St
 }
 
 bool Schedule::finished() const {
-  return std::ranges::all_of(searches_, [](const Progress& search) { return search.units.empty(); });
+  return std::ranges::all_of(searches_, [](const Remainder& search) { return search.units.empty(); });
 }
 
 void Schedule::end_at(std::int64_t length) {

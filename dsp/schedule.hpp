@@ -42,7 +42,7 @@ class Schedule {
   void advance(Stretch samples, Step& step);
 
  private:
-  struct Progress {
+  struct Remainder {
     Grid grid;
     Stretch units;  ///< Still to do.
   };
@@ -52,7 +52,7 @@ class Schedule {
   Stretch owned_;
   int block_size_;
   int capacity_;
-  std::vector<Progress> searches_;
+  std::vector<Remainder> searches_;
   std::int64_t reached_ = 0;  ///< The end of the last block.
 };
 

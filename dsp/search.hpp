@@ -83,6 +83,9 @@ struct Detection {
   double snr_db = 0;  ///< One repeat's or block's energy over the noise density.
   double power_dbfs = 0;
   double phase_rad = 0;
+  /// The band that holds 98% of a template's energy at this offset, or that a carrier passes through.
+  double low_edge = 0;
+  double high_edge = 0;
 
   bool operator==(const Detection&) const = default;
 };

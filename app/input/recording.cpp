@@ -163,6 +163,11 @@ Recording open_recording(const Path& path, const ReadSettings& settings, int thr
 
   const Stretch wanted = wanted_samples(settings, recording);
   recording.start = wanted.begin;
+  if (const auto metadata = sigmf_metadata_of(path); metadata && exists(*metadata))
+    recording.metadata_file = metadata;
+  if (contents.payload && contents.payload->bytes > 0 &&
+      contents.payload->locate(0).size() == contents.payload->bytes)
+    recording.stored_bytes = contents.payload->locate(0);
   if (contents.payload && frame.channels != contents.facts.channels) {
     check_channels(label, contents.payload->bytes, frame, wanted);
   }

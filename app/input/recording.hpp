@@ -22,8 +22,14 @@ struct Recording {
   std::vector<Capture> captures;  ///< As in Facts.
   std::int64_t start = 0;         ///< The recording's index of the source's first sample.
   std::unique_ptr<Source> source;
-  bool states_channels = false;  ///< Its header or metadata has a count of its own.
+  bool states_channels = false;       ///< Its header or metadata has a count of its own.
+  std::optional<Path> metadata_file;  ///< Its .sigmf-meta, unless that lies in an archive.
+  /// Where the samples lie in the one samples file, if that holds them in one piece and just as they are
+  /// searched.
+  std::optional<Stretch> stored_bytes;
 
+  /// Of the samples searched, from `start` on. Nothing for a pipe.
+  [[nodiscard]] std::optional<std::int64_t> length() const { return source->length(); }
   [[nodiscard]] const Capture& capture_at(std::int64_t sample) const;
   /// Its centre is the highest of the captures', so that a range in ppm covers them all.
   [[nodiscard]] Tuning tuning() const;

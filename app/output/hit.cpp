@@ -26,7 +26,8 @@ Hit describe(const Detection& detection, const Recording& recording, const Searc
           .snr_db = detection.snr_db,
           .power_dbfs = detection.power_dbfs,
           .phase_rad = detection.phase_rad,
-          .aim = {detection.channel, detection.beam, detection.azimuth_deg}};
+          .aim = {detection.channel, detection.beam, detection.azimuth_deg},
+          .edges = {detection.low_edge, detection.high_edge}};
   const Capture& capture = recording.capture_at(hit.sample);
   if (const auto rate_hz = recording.rate_hz) {
     hit.time_s = (static_cast<double>(hit.sample) + detection.delay) / *rate_hz;

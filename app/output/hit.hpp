@@ -37,6 +37,7 @@ struct Hit {
   double phase_rad = 0;
   std::optional<double> drift_hz_per_s;
   Aim aim;
+  Interval<double> edges;  ///< Of the band that it fills, in cycles per sample. It is no field of the text.
 };
 
 /// `search` is the one that made the detection.

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "app/output/hit.hpp"
+#include "app/output/hit_format.hpp"
 
 namespace iqgrep {
 
@@ -13,10 +13,9 @@ namespace iqgrep {
 void append_json(std::string& text, const Aim& aim);
 
 /// Formats hits as JSON Lines.
-class JsonLines {
+class JsonLines : public HitFormat {
  public:
-  /// The text lasts until the next call.
-  std::string_view format(std::span<const Hit> hits);
+  std::string_view format(std::span<const Hit> hits) override;
 
  private:
   const std::string& quoted(std::string_view name);

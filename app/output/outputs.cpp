@@ -1,35 +1,68 @@
 #include "app/output/outputs.hpp"
 
-#include <fmt/core.h>
-
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 
-namespace iqgrep {
+#include "app/output/json_lines.hpp"
+#include "app/output/text_file.hpp"
+#include "app/report/report.hpp"
+#include "app/sigmf/annotations.hpp"
+#include "app/sigmf/cuts.hpp"
+#include "config/text.hpp"
 
-Outputs::Outputs(const OutputSettings& settings) : paths_(settings.files) {
-  for (const Path& path : settings.files) files_.emplace_back(path);
-  if (settings.scores) {
-    scores_.emplace(*settings.scores);
-    paths_.insert(paths_.end(), {*settings.scores, ScoresFile::rows_path(*settings.scores)});
-  }
+namespace iqgrep {
+namespace {
+
+std::unique_ptr<Output> output_for(const Path& path, const Settings& settings) {
+  const std::string extension = lowercase(path.extension().string());
+  if (extension == ".html") return make_report(path, settings);
+  if (extension == ".sigmf-meta") return make_annotations(path, settings);
+  return std::make_unique<TextFile>(path, std::make_unique<JsonLines>());
+}
+
+}  // namespace
+
+Outputs::Outputs(const Settings& settings)
+    : scores_path_(settings.output.scores), printed_(std::make_unique<JsonLines>()) {
+  for (const Path& path : settings.output.files) files_.push_back(output_for(path, settings));
+  if (settings.output.cut) files_.push_back(make_cuts(*settings.output.cut, settings));
+  if (scores_path_) scores_.emplace(*scores_path_);
 }
 
 void Outputs::protect(const Path& input) const {
-  for (const Path& output : paths_) {
-    std::error_code absent;
-    if (equivalent(output, input == kStandardInput ? "/dev/stdin" : input, absent)) {
-      throw OutputError(fmt::format("{}: this output would replace the input {}; give it another name",
-                                    output.string(), input.string()));
-    }
-  }
+  for (const auto& file : files_) file->protect(input);
+  if (!scores_path_) return;
+  refuse_replacing(*scores_path_, input);
+  refuse_replacing(ScoresFile::rows_path(*scores_path_), input);
+}
+
+void Outputs::begin_recording(const Recording& recording) {
+  history_ = SampleHistory({recording.format, recording.channels});
+  for (const auto& file : files_) file->begin_recording(recording);
+  in_recording_ = true;
+}
+
+void Outputs::begin_run(std::int64_t origin) {
+  origin_ = origin;
+  history_.restart();
+}
+
+void Outputs::advance(const Progress& progress) {
+  if (progress.fresh.empty() || std::ranges::none_of(files_, &Output::wants_samples)) return;
+  const Stretch fresh{origin_ + progress.fresh.begin, origin_ + progress.fresh.end};
+  history_.add(fresh.begin, progress.stored, origin_ + progress.settled_to);
+  for (const auto& file : files_) file->add_samples(history_, fresh);
 }
 
 void Outputs::write(std::span<const Hit> hits) {
-  const std::string_view text = lines_.format(hits);
-  for (PendingFile& file : files_) file.append(text);
-  if (printing_) print(text);
-  if (!printing_ && paths_.empty()) throw ClosedPipe();
+  for (const auto& file : files_) file->write(hits);
+  if (printing_) print(printed_->format(hits));
+  if (!printing_ && files_.empty() && !scores_) throw ClosedPipe();
+}
+
+void Outputs::add_near_miss(const Hit& miss) {
+  for (const auto& file : files_) file->add_near_miss(miss);
 }
 
 void Outputs::print(std::string_view text) {
@@ -38,16 +71,13 @@ void Outputs::print(std::string_view text) {
     throw OutputError("standard output: cannot write: " + system_error_text());
 }
 
-void Outputs::keep_recording() {
-  if (!files_.empty()) kept_bytes_ = files_.front().size();
-}
-
-void Outputs::discard_recording() {
-  for (PendingFile& file : files_) file.resize(kept_bytes_);
+void Outputs::end_recording(bool whole) {
+  if (!std::exchange(in_recording_, false)) return;
+  for (const auto& file : files_) file->end_recording(whole);
 }
 
 void Outputs::commit() {
-  for (PendingFile& file : files_) file.commit();
+  for (const auto& file : files_) file->commit();
   if (scores_) scores_->commit();
 }
 

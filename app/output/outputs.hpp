@@ -1,13 +1,12 @@
 #pragma once
 
-#include <list>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
-#include "app/output/hit.hpp"
-#include "app/output/json_lines.hpp"
-#include "app/output/pending_file.hpp"
+#include "app/output/hit_format.hpp"
+#include "app/output/output.hpp"
 #include "app/output/scores_file.hpp"
 #include "config/settings.hpp"
 
@@ -19,18 +18,21 @@ struct ClosedPipe : std::exception {};
 /// Everywhere that results go: standard output and the files asked for. Its errors are OutputErrors.
 class Outputs {
  public:
-  explicit Outputs(const OutputSettings& settings);
+  explicit Outputs(const Settings& settings);
 
   /// Throws if an output would replace this input.
   void protect(const Path& input) const;
 
+  /// The recording must last until end_recording().
+  void begin_recording(const Recording& recording);
+  /// One scan of the recording follows, whose sample 0 is the recording's sample `origin`.
+  void begin_run(std::int64_t origin);
+  void advance(const Progress& progress);
   /// Throws ClosedPipe if standard output is closed and there is no file left to finish.
   void write(std::span<const Hit> hits);
-
-  /// The hits since the last call make up a whole recording.
-  void keep_recording();
-  /// They do not, so they are taken back out of the files.
-  void discard_recording();
+  void add_near_miss(const Hit& miss);
+  /// A recording that is not `whole` is taken back out of the files.
+  void end_recording(bool whole);
 
   /// Gives the files their names.
   void commit();
@@ -41,12 +43,14 @@ class Outputs {
  private:
   void print(std::string_view text);
 
-  std::vector<Path> paths_;
-  std::list<PendingFile> files_;
+  std::vector<std::unique_ptr<Output>> files_;
+  std::optional<Path> scores_path_;
   std::optional<ScoresFile> scores_;
-  JsonLines lines_;
-  std::int64_t kept_bytes_ = 0;
+  std::unique_ptr<HitFormat> printed_;
   bool printing_ = true;
+  bool in_recording_ = false;
+  SampleHistory history_;
+  std::int64_t origin_ = 0;
 };
 
 }  // namespace iqgrep

@@ -7,7 +7,7 @@
 #include "app/file.hpp"
 #include "app/input/channel_files.hpp"
 #include "app/input/recording.hpp"
-#include "app/input/template_file.hpp"
+#include "app/templates/template_file.hpp"
 #include "config/datatype.hpp"
 #include "tests/app/file_forms.hpp"
 #include "tests/config/scratch.hpp"

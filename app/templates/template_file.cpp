@@ -1,4 +1,4 @@
-#include "app/input/template_file.hpp"
+#include "app/templates/template_file.hpp"
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-#include "app/search_list.hpp"
+#include "app/templates/search_list.hpp"
 
 #include <spdlog/spdlog.h>
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "app/input/recording.hpp"
-#include "app/input/template_file.hpp"
+#include "app/templates/template_file.hpp"
 #include "config/settings.hpp"
 #include "dsp/scanner.hpp"
 

@@ -1,0 +1,1 @@
+target_sources(iqgrep_app PRIVATE report.cpp)

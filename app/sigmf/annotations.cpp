@@ -1,0 +1,11 @@
+#include "app/sigmf/annotations.hpp"
+
+#include "kernels/error.hpp"
+
+namespace iqgrep {
+
+std::unique_ptr<Output> make_annotations(const Path&, const Settings&) {
+  throw Error("this is not built yet");
+}
+
+}  // namespace iqgrep

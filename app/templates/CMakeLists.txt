@@ -1,0 +1,1 @@
+target_sources(iqgrep_app PRIVATE catalogue.cpp search_list.cpp template_file.cpp)
