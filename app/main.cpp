@@ -6,6 +6,7 @@
 #include "app/bench.hpp"
 #include "app/command_line.hpp"
 #include "app/output/pending_file.hpp"
+#include "app/output/progress_bar.hpp"
 #include "app/scan.hpp"
 
 namespace iqgrep {
@@ -30,7 +31,8 @@ int run(BenchSettings settings) {
 int main(int argc, char** argv) {
   try {
     spdlog::set_default_logger(spdlog::stderr_color_mt("iqgrep"));
-    spdlog::set_pattern("%n: %^%l%$: %v");
+    spdlog::set_pattern(std::string(iqgrep::can_show_progress() ? iqgrep::kEraseLine : "") +
+                        "%n: %^%l%$: %v");
     iqgrep::install_signal_handlers();
     const iqgrep::Command command = iqgrep::parse_command_line(argc, argv);
     if (command.verbose) spdlog::set_level(spdlog::level::debug);

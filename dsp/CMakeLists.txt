@@ -2,11 +2,13 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 
 add_library(iqgrep_dsp STATIC
   decider.cpp feed.cpp footprints.cpp fourier.cpp grid.cpp guard.cpp measurer.cpp peak.cpp plan.cpp planes.cpp
-  planted.cpp replicas.cpp residue.cpp rivals.cpp rows.cpp scanner.cpp schedule.cpp side_peaks.cpp sizing.cpp
+  planted.cpp push_scan.cpp replicas.cpp residue.cpp rivals.cpp rows.cpp scanner.cpp schedule.cpp side_peaks.cpp sizing.cpp
   specimen_samples.cpp thresholds.cpp
   beams/beam_plan.cpp beams/bearing.cpp beams/wavefront.cpp
   carriers/background.cpp carriers/carrier_decider.cpp carriers/carrier_plan.cpp carriers/examiner.cpp
   carriers/follower.cpp carriers/snippet.cpp carriers/suspects.cpp carriers/track.cpp)
 # Nothing here is NaN or infinite, so complex products need no recovery from those.
 target_compile_options(iqgrep_dsp PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fcx-fortran-rules>)
-target_link_libraries(iqgrep_dsp PUBLIC iqgrep_kernels PRIVATE Eigen3::Eigen fmt::fmt Threads::Threads)
+target_link_libraries(iqgrep_dsp PUBLIC iqgrep_kernels PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> fmt::fmt Threads::Threads)
+target_include_directories(iqgrep_dsp INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+add_library(iqgrep::iqgrep ALIAS iqgrep_dsp)

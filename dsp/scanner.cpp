@@ -185,7 +185,8 @@ Scanner::Scanner(const std::vector<Search>& searches, const Receiver& receiver, 
 
 Scanner::Scanner(const std::vector<Search>& searches, const Receiver& receiver, const Engine& engine,
                  std::optional<std::int64_t> longest, std::unique_ptr<Backend> backend)
-    : pipeline_(std::make_unique<Pipeline>(searches, receiver, engine, longest, std::move(backend))) {}
+    : receiver_(receiver),
+      pipeline_(std::make_unique<Pipeline>(searches, receiver, engine, longest, std::move(backend))) {}
 
 Scanner::~Scanner() = default;
 

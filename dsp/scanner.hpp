@@ -82,6 +82,7 @@ class Scanner {
   Report scan(Source& source, const Sink& sink, Shard shard = {});
   Report scan(ResidentSamples samples, const Sink& sink);
 
+  [[nodiscard]] const Receiver& receiver() const { return receiver_; }
   [[nodiscard]] Processor processor() const;
   /// Such as "NVIDIA H100, pinned memory" or "CPU, 6 threads".
   [[nodiscard]] std::string hardware() const;
@@ -96,6 +97,7 @@ class Scanner {
 
  private:
   class Pipeline;
+  Receiver receiver_;
   std::unique_ptr<Pipeline> pipeline_;
 };
 

@@ -1,7 +1,8 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_library(iqgrep_kernels STATIC backend.cpp carrier_bank.cpp dc.cpp parallel.cpp sample_format.cpp)
-target_include_directories(iqgrep_kernels PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(iqgrep_kernels PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_compile_features(iqgrep_kernels PUBLIC cxx_std_20)
 target_link_libraries(iqgrep_kernels PRIVATE fmt::fmt OpenMP::OpenMP_CXX)
 
 if(IQGREP_CPU)
@@ -12,7 +13,7 @@ if(IQGREP_CPU)
     cpu/unpacker.cpp)
   target_compile_definitions(iqgrep_kernels PRIVATE EIGEN_DONT_PARALLELIZE)
   target_compile_definitions(iqgrep_kernels PUBLIC IQGREP_CPU)
-  target_link_libraries(iqgrep_kernels PRIVATE Eigen3::Eigen FFTW3::fftw3f)
+  target_link_libraries(iqgrep_kernels PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> FFTW3::fftw3f)
 endif()
 
 if(IQGREP_CUDA)

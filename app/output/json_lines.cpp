@@ -1,43 +1,47 @@
 #include "app/output/json_lines.hpp"
 
-#include <fmt/format.h>
-
-#include "app/output/json_text.hpp"
+#include "app/output/fields.hpp"
 
 namespace iqgrep {
+namespace {
+
+/// Writes each field after a comma.
+struct JsonFields {
+  std::string& text;
+  EscapedNames* names = nullptr;
+
+  void key(std::string_view field) const { text.append(",\"").append(field).append("\":"); }
+
+  void name(std::string_view field, std::string_view given) const {
+    key(field);
+    text += names->of(given);
+  }
+
+  template <class T>
+  void value(std::string_view field, const std::optional<T>& given, std::string_view format) const {
+    if (!given) return;
+    key(field);
+    fmt::format_to(std::back_inserter(text), fmt::runtime(format), *given);
+  }
+};
+
+}  // namespace
 
 void append_json(std::string& text, const Aim& aim) {
-  const auto out = std::back_inserter(text);
-  if (aim.channel) fmt::format_to(out, R"(,"channel":{})", *aim.channel);
-  if (aim.beam) fmt::format_to(out, R"(,"beam":{})", *aim.beam);
-  if (aim.azimuth_deg) fmt::format_to(out, R"(,"azimuth_deg":{})", *aim.azimuth_deg);
+  const JsonFields fields{text};
+  for_each_field(aim, fields);
 }
 
 std::string_view JsonLines::format(std::span<const Hit> hits) {
   text_.clear();
-  const auto out = std::back_inserter(text_);
-  // A bare {} prints the fewest digits that give the same double back.
+  const JsonFields fields{text_, &names_};
   for (const Hit& hit : hits) {
-    fmt::format_to(out, R"({{"recording":{},"search":{},"template":{},"sample":{},"length":{})",
-                   quoted(hit.recording), quoted(hit.search), quoted(hit.waveform), hit.sample, hit.length);
-    if (hit.time_s) fmt::format_to(out, R"(,"time_s":{})", *hit.time_s);
-    if (hit.utc) fmt::format_to(out, R"(,"utc":"{}")", format_utc(*hit.utc));
-    fmt::format_to(out, R"(,"offset_hz":{})", hit.offset_hz);
-    if (hit.frequency_hz) fmt::format_to(out, R"(,"frequency_hz":{})", *hit.frequency_hz);
-    fmt::format_to(out, R"(,"score":{},"threshold":{},"snr_db":{:.2f})", hit.score, hit.threshold,
-                   hit.snr_db);
-    if (hit.cn0_dbhz) fmt::format_to(out, R"(,"cn0_dbhz":{:.2f})", *hit.cn0_dbhz);
-    fmt::format_to(out, R"(,"power_dbfs":{:.2f},"phase_rad":{:.4f})", hit.power_dbfs, hit.phase_rad);
-    if (hit.drift_hz_per_s) fmt::format_to(out, R"(,"drift_hz_per_s":{})", *hit.drift_hz_per_s);
-    append_json(text_, hit.aim);
+    const std::size_t first = text_.size();
+    for_each_field(hit, fields);
+    text_[first] = '{';
     text_ += "}\n";
   }
   return text_;
-}
-
-const std::string& JsonLines::quoted(std::string_view name) {
-  const auto found = quoted_.find(name);
-  return (found != quoted_.end() ? found : quoted_.emplace(name, json_string(name)).first)->second;
 }
 
 }  // namespace iqgrep

@@ -1,11 +1,8 @@
 #pragma once
 
-#include <map>
-#include <span>
-#include <string>
-#include <string_view>
-
+#include "app/output/escaped_names.hpp"
 #include "app/output/hit_format.hpp"
+#include "app/output/json_text.hpp"
 
 namespace iqgrep {
 
@@ -18,10 +15,8 @@ class JsonLines : public HitFormat {
   std::string_view format(std::span<const Hit> hits) override;
 
  private:
-  const std::string& quoted(std::string_view name);
-
   std::string text_;
-  std::map<std::string, std::string, std::less<>> quoted_;  ///< So that each name is escaped once.
+  EscapedNames names_{json_string};
 };
 
 }  // namespace iqgrep

@@ -7,6 +7,7 @@
 
 #include "app/output/hit_format.hpp"
 #include "app/output/output.hpp"
+#include "app/output/progress_bar.hpp"
 #include "app/output/scores_file.hpp"
 #include "config/settings.hpp"
 
@@ -46,9 +47,12 @@ class Outputs {
   std::vector<std::unique_ptr<Output>> files_;
   std::optional<Path> scores_path_;
   std::optional<ScoresFile> scores_;
+  bool printed_on_terminal_;
   std::unique_ptr<HitFormat> printed_;
   bool printing_ = true;
   bool in_recording_ = false;
+  Shard shard_;
+  ProgressBar bar_;
   SampleHistory history_;
   std::int64_t origin_ = 0;
 };

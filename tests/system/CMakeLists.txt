@@ -7,5 +7,5 @@ target_compile_definitions(test_program PRIVATE IQGREP_PROGRAM="$<TARGET_FILE:iq
 add_dependencies(test_program iqgrep)
 
 iqgrep_test(system_test
-  SOURCES beams_test.cpp carriers_test.cpp errors_test.cpp recordings_test.cpp searches_test.cpp
+  SOURCES beams_test.cpp carriers_test.cpp errors_test.cpp outputs_test.cpp recordings_test.cpp searches_test.cpp
   LIBRARIES test_program nlohmann_json::nlohmann_json)

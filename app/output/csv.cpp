@@ -1,0 +1,59 @@
+#include "app/output/csv.hpp"
+
+#include "app/output/fields.hpp"
+#include "app/output/json_text.hpp"
+
+namespace iqgrep {
+namespace {
+
+std::string csv_text(std::string_view name) {
+  // A spreadsheet runs a cell that begins like a formula, quoted or not, unless an apostrophe leads it.
+  const std::size_t first = name.find_first_not_of(' ');
+  const bool is_formula = name != kStandardInput && first != std::string_view::npos &&
+                          std::string_view("=+-@\t\r\n").find(name[first]) != std::string_view::npos;
+  std::string text = is_formula ? "\"'" : "\"";
+  for (const char letter : valid_utf8(name)) text.append(letter == '"' ? 2 : 1, letter);
+  return text + '"';
+}
+
+// Both write each cell before a comma.
+struct Headings {
+  std::string text;
+
+  void name(std::string_view field, std::string_view /*given*/) { text.append(field) += ','; }
+  void value(std::string_view field, const auto& /*given*/, std::string_view /*format*/) { name(field, {}); }
+};
+
+struct Cells {
+  std::string& text;
+  EscapedNames& names;
+
+  void name(std::string_view /*field*/, std::string_view given) const { text.append(names.of(given)) += ','; }
+  void value(std::string_view /*field*/, const auto& given, std::string_view format) const {
+    if (given) fmt::format_to(std::back_inserter(text), fmt::runtime(format), *given);
+    text += ',';
+  }
+};
+
+}  // namespace
+
+Csv::Csv() : names_(csv_text) {}
+
+std::string Csv::heading() const {
+  Headings headings;
+  for_each_field(Hit{}, headings);
+  headings.text.back() = '\n';
+  return headings.text;
+}
+
+std::string_view Csv::format(std::span<const Hit> hits) {
+  text_.clear();
+  const Cells cells{text_, names_};
+  for (const Hit& hit : hits) {
+    for_each_field(hit, cells);
+    text_.back() = '\n';
+  }
+  return text_;
+}
+
+}  // namespace iqgrep
