@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -20,10 +22,23 @@ struct Leftover {
 std::atomic<const Leftover*> leftovers;
 
 void remove_leftovers_and_die(int signal) {
-  for (const Leftover* file = leftovers; file != nullptr; file = file->next) unlink(file->path.c_str());
+  for (const Leftover* file = leftovers; file != nullptr; file = file->next) {
+    if (unlink(file->path.c_str()) != 0) rmdir(file->path.c_str());
+  }
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }
+
+void remove_on_signal(const Path& path) { leftovers = new Leftover{path.string(), leftovers}; }
+
+void check(bool succeeded, std::string_view name) {
+  if (succeeded) return;
+  throw OutputError(
+      fmt::format("{}: cannot write: {}; an output needs a folder that exists, is writable and has room",
+                  name, system_error_text()));
+}
+
+std::string hidden_stem() { return fmt::format(".iqgrep-{:08x}", std::random_device()()); }
 
 /// Follows a link, so that the rename replaces the file behind it.
 Path target_of(const Path& path) {
@@ -38,46 +53,98 @@ Path target_of(const Path& path) {
 }
 
 int create(const Path& aside) {
-  leftovers = new Leftover{aside.string(), leftovers};
+  remove_on_signal(aside);
   return open(aside.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+}
+
+void write_all(const File& file, std::int64_t position, std::span<const std::byte> bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = pwrite(file.descriptor(), bytes.data(), bytes.size(), position);
+    check(written > 0, file.name());
+    position += written;
+    bytes = bytes.subspan(written);
+  }
+}
+
+File open_folder(const Path& folder) {
+  return {open((folder / ".").c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC), folder.string()};
 }
 
 }  // namespace
 
 PendingFile::PendingFile(const Path& path)
     : target_(target_of(path)),
-      aside_(target_.parent_path() / fmt::format(".iqgrep-{:08x}.part", std::random_device()())),
+      aside_(target_.parent_path() / (hidden_stem() + ".part")),
       file_(create(aside_), path.string()) {
-  check(file_.descriptor() >= 0);
+  check(file_.descriptor() >= 0, file_.name());
+  // A private file stays private. Some file systems have no modes to set.
+  if (struct stat old{}; stat(target_.c_str(), &old) == 0)
+    fchmod(file_.descriptor(), old.st_mode & ACCESSPERMS);
 }
 
 PendingFile::~PendingFile() { unlink(aside_.c_str()); }
 
 void PendingFile::write_at(std::int64_t position, std::span<const std::byte> bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = pwrite(file_.descriptor(), bytes.data(), bytes.size(), position);
-    check(written > 0);
-    position += written;
-    bytes = bytes.subspan(written);
-    size_ = std::max(size_, position);
-  }
+  write_all(file_, position, bytes);
+  if (!bytes.empty()) size_ = std::max(size_, position + std::ssize(bytes));
 }
 
 void PendingFile::resize(std::int64_t size) {
-  check(ftruncate(file_.descriptor(), size) == 0);
+  check(ftruncate(file_.descriptor(), size) == 0, file_.name());
   size_ = size;
 }
 
+void PendingFile::sync() { check(fsync(file_.descriptor()) == 0, file_.name()); }
+
 void PendingFile::commit() {
-  check(fsync(file_.descriptor()) == 0);
-  check(std::rename(aside_.c_str(), target_.c_str()) == 0);
+  sync();
+  check(std::rename(aside_.c_str(), target_.c_str()) == 0, file_.name());
 }
 
-void PendingFile::check(bool succeeded) const {
-  if (succeeded) return;
-  throw OutputError(
-      fmt::format("{}: cannot write: {}; an output needs a folder that exists, is writable and has room",
-                  file_.name(), system_error_text()));
+PendingFolder::PendingFolder(Path folder) : folder_(std::move(folder)), stem_(hidden_stem()) {
+  Path partial;
+  for (const Path& part : folder_) {
+    partial /= part;
+    if (mkdir(partial.c_str(), 0777) != 0) continue;
+    remove_on_signal(partial);
+    made_.insert(made_.begin(), partial);
+  }
+  check(access((folder_ / ".").c_str(), W_OK) == 0, folder_.native());
+}
+
+PendingFolder::~PendingFolder() {
+  for (std::size_t file = 0; file < files_; ++file) unlink(aside(file).c_str());
+  for (const Path& folder : made_) rmdir(folder.c_str());
+}
+
+std::size_t PendingFolder::add() {
+  const File file(create(aside(files_)), folder_.string());
+  check(file.descriptor() >= 0, file.name());
+  return files_++;
+}
+
+void PendingFolder::append(std::size_t file, std::span<const std::byte> bytes) const {
+  const File opened(open(aside(file).c_str(), O_WRONLY | O_CLOEXEC), folder_.string());
+  check(opened.descriptor() >= 0, opened.name());
+  write_all(opened, lseek(opened.descriptor(), 0, SEEK_END), bytes);
+}
+
+Path PendingFolder::aside(std::size_t file) const { return folder_ / fmt::format("{}-{}.part", stem_, file); }
+
+void PendingFolder::commit() {
+  // One call, as syncing each of many thousands of files would take minutes.
+  if (files_ > 0) check(syncfs(open_folder(folder_).descriptor()) == 0, folder_.native());
+  made_.clear();
+}
+
+void PendingFolder::name(std::size_t file, const Path& path) const {
+  check(std::rename(aside(file).c_str(), path.c_str()) == 0, path.native());
+}
+
+File lock_folder(const Path& folder) {
+  File lock = open_folder(folder);
+  flock(lock.descriptor(), LOCK_EX);  // Some network file systems cannot, which is no reason to stop.
+  return lock;
 }
 
 void install_signal_handlers() {

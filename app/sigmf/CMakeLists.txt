@@ -1,1 +1,2 @@
-target_sources(iqgrep_app PRIVATE annotations.cpp cuts.cpp)
+target_sources(iqgrep_app PRIVATE
+  annotated_recording.cpp annotation.cpp annotations.cpp cuts.cpp json_members.cpp metadata.cpp metadata_reader.cpp)

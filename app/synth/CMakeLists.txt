@@ -1,1 +1,1 @@
-target_sources(iqgrep_app PRIVATE synth.cpp)
+target_sources(iqgrep_app PRIVATE emitter.cpp scene.cpp synth.cpp synth_options.cpp)
