@@ -41,6 +41,8 @@ void catch_up(SigmfMetadata& copy, SigmfMetadata own) {
   for (std::string& extension : own.extensions) {
     if (std::ranges::count(copy.extensions, extension) == 0) copy.extensions.push_back(std::move(extension));
   }
+  std::erase_if(copy.annotations,
+                [](const Annotation& one) { return one.is_truth; });  // It may have been made anew.
   std::unordered_set<std::string_view> present;
   for (const Annotation& annotation : copy.annotations) present.insert(annotation.json);
   std::erase_if(own.annotations, [&](const Annotation& one) { return present.contains(one.json); });

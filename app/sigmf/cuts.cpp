@@ -87,9 +87,9 @@ class Cuts : public Output {
       const std::int64_t length = hit.length + repeats_after(hit);
       const std::int64_t margin = margin_of(length);
       const std::int64_t first = std::max(hit.sample - margin, history_->held().begin);
-      const Cut& cut =
-          cuts_.emplace_back(Cut{fmt::format("{}_{:012}_{}", stem_, hit.sample, plain_name(hit.waveform)),
-                                 folder_.add(), folder_.add()});
+      const Unnamed& cut =
+          cuts_.emplace_back(Unnamed{fmt::format("{}_{:012}_{}", stem_, hit.sample, plain_name(hit.waveform)),
+                                     folder_.add(), folder_.add()});
       const std::string text = metadata_of(hit, first).text(path_);
       folder_.append(cut.metadata, std::as_bytes(std::span(text)));
       extend({cut.data, {first, hit.sample + length + margin}});
@@ -106,14 +106,15 @@ class Cuts : public Output {
     folder_.commit();
     const File lock = lock_folder(path_);
     std::map<std::string_view, int> uses;
-    for (const Cut& cut : cuts_) {
+    for (const Unnamed& cut : cuts_) {
       int& used = uses[cut.name];
       while (!place(cut, ++used)) continue;
     }
   }
 
  private:
-  struct Cut {
+  /// A cut that still lies aside.
+  struct Unnamed {
     std::string name;
     std::size_t data = 0;
     std::size_t metadata = 0;
@@ -126,8 +127,11 @@ class Cuts : public Output {
 
   /// How far the last of the repeats that a hit averages starts after the first.
   [[nodiscard]] std::int64_t repeats_after(const Hit& hit) const {
-    const auto search = std::ranges::find(searches_, hit.search, &SearchSettings::name);
-    if (hit.drift_hz_per_s || !search->period) return 0;
+    const auto search = std::ranges::find_if(searches_, [&](const SearchSettings& one) {
+      return one.period && one.name == hit.search &&
+             std::ranges::count(one.templates, hit.waveform, &TemplateSettings::name) > 0;
+    });
+    if (search == searches_.end()) return 0;
     const Duration all{search->period->value * (search->integrate.value_or(1) - 1),
                        search->period->in_seconds};
     return whole_samples(all, recording_->rate_hz, "--period");
@@ -154,7 +158,7 @@ class Cuts : public Output {
   }
 
   /// Gives a cut its name with this number, unless other files have that. An equal cut is left as it is.
-  [[nodiscard]] bool place(const Cut& cut, int number) const {
+  [[nodiscard]] bool place(const Unnamed& cut, int number) const {
     const Path metadata = path_ / (cut.name + (number > 1 ? fmt::format("_{}", number) : "") + ".sigmf-meta");
     const Path data = conforming_dataset_of(metadata);
     if (exists(symlink_status(metadata)) || exists(symlink_status(data)))
@@ -170,7 +174,7 @@ class Cuts : public Output {
   const Recording* recording_ = nullptr;
   const SampleHistory* history_ = nullptr;
   std::string stem_;
-  std::vector<Cut> cuts_;
+  std::vector<Unnamed> cuts_;
   std::size_t kept_cuts_ = 0;  ///< Those of the recordings that were searched to their end.
   std::vector<Tail> tails_;
 };

@@ -122,7 +122,7 @@ void refuse_losing(const Path& output, const Path& data) {
   const std::optional<SigmfMetadata> earlier = read_whole_metadata(output);
   const auto is_ours = [](const Annotation& one) { return one.is_truth || !one.finder.empty(); };
   if (earlier ? earlier->global.text("core:recorder") == kTruthGenerator &&
-                    !earlier->global.has("iqgrep:samples_file") &&
+                    !earlier->global.has("iqgrep:samples_file") && !is_symlink(data) &&
                     std::ranges::all_of(earlier->annotations, is_ours)
               : !exists(data)) {
     return;

@@ -24,6 +24,13 @@ Duration parse_length(std::string_view text) {
   return length;
 }
 
+double parse_snr(std::string_view text) {
+  constexpr double kHighestDb = 200;
+  const double snr_db = parse_decibels(text);
+  if (snr_db > kHighestDb) fail("the limit is {} dB", kHighestDb);
+  return snr_db;
+}
+
 enum class Kind { kTemplate, kCarrier };
 
 struct Parameter {
@@ -35,7 +42,7 @@ struct Parameter {
 constexpr Parameter kParameters[] = {
     {"at", [](SignalSettings& signal, std::string_view text) { signal.at = parse_whole_duration(text); }},
     {"offset", [](SignalSettings& signal, std::string_view text) { signal.offset_hz = parse_hertz(text); }},
-    {"snr", [](SignalSettings& signal, std::string_view text) { signal.snr_db = parse_decibels(text); }},
+    {"snr", [](SignalSettings& signal, std::string_view text) { signal.snr_db = parse_snr(text); }},
     {"azimuth",
      [](SignalSettings& signal, std::string_view text) { signal.azimuth_deg = parse_degrees(text); }},
     {"every", [](SignalSettings& signal, std::string_view text) { signal.every = parse_length(text); },

@@ -118,6 +118,14 @@ TEST_F(Annotations, UnderAnotherNameSayHowToReachTheSamples) {
   EXPECT_EQ(scan("\"it's/hits.sigmf-meta\" -t code.cf32").starts(), starts_);
 }
 
+TEST_F(Annotations, UnderAnotherNameKeepWhatEitherFileGained) {
+  const std::string copy = "iqgrep scan rec.sigmf-meta -t code.cf32 -o hits.sigmf-meta";
+  succeed(copy + " && sed -i 's/\\<late/edited/' hits.sigmf-meta");
+  succeed(in_place_ + "-t code.cf32:name=more --count 2000 && " + copy);
+  EXPECT_THAT(meta("hits.sigmf-meta").labels(),
+              ElementsAre("code", "more", "code", "code", "edited", "late", "code"));
+}
+
 TEST_F(Annotations, OfAPipeHaveNoSamples) {
   succeed("cat air.cf32 | iqgrep scan - --format cf32 --start 2000 -t code.cf32 -o live.sigmf-meta");
   const Meta written = meta("live.sigmf-meta");

@@ -71,6 +71,18 @@ TEST_F(Cuts, HoldEveryRepeatThatWasAveraged) {
   EXPECT_EQ(scratch_.read("c/air_000000004400_code.sigmf-data"), encode(part(4400 - 1756, 7912 + 1756)));
 }
 
+TEST_F(Cuts, TakeTheFactsOfTheirOwnCapture) {
+  save_sigmf(R"({"global": {"core:datatype": "cf32_le", "core:sample_rate": 1e3}, "captures":
+    [{"core:sample_start": 0, "core:frequency": 1e3},
+     {"core:sample_start": 40000, "core:frequency": 2e3, "core:datetime": "2025-01-02T03:04:00Z"}]})");
+  succeed("iqgrep scan rec.sigmf-meta -t code.cf32 --cut c");
+  const Meta written = meta("c/rec_000000050001_code.sigmf-meta");
+  ASSERT_EQ(written.captures.size(), 1);
+  EXPECT_EQ(written.captures[0].number.at("core:sample_start"), 0);
+  EXPECT_EQ(written.captures[0].number.at("core:frequency"), 2e3);
+  EXPECT_EQ(written.captures[0].text.at("core:datetime"), "2025-01-02T03:04:09.745000000Z");
+}
+
 TEST_F(Cuts, StayInTheFolderAndReplaceNothing) {
   scratch_.write("other/air.cf32", encode(part(0, 2000)));
   scratch_.write("c/air_000000001000__._x.sigmf-data", "mine");

@@ -104,6 +104,8 @@ TEST_F(Synth, RefusesWhatItCannotMakeOrWouldLose) {
   EXPECT_TRUE(scratch_.read("rec.sigmf-data") == encode(air_));
   succeed(make_ + "--length 100");
   EXPECT_THAT(trouble(make_ + "-t made.sigmf-meta"), mentions("replace the input"));
+  succeed("ln -s made.sigmf-data copy.sigmf-data && cp made.sigmf-meta copy.sigmf-meta");
+  EXPECT_THAT(trouble("iqgrep synth -o copy.sigmf-meta"), mentions("did not make"));
 }
 
 }  // namespace
