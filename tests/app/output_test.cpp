@@ -84,13 +84,17 @@ TEST(PendingFile, NamesAPlaceThatCannotBeWritten) {
 
 TEST(Outputs, KeepOnlyWholeRecordings) {
   const Scratch scratch;
-  Outputs outputs({.files = {scratch / "hits.jsonl"}});
+  const Settings settings{.searches = {{}}, .output = {.files = {scratch / "hits.jsonl"}}};
+  Outputs outputs(settings);
+  const Recording recording = open_recording(scratch.write("a.cu8", "iq"), {});
   const Hit whole{.recording = "whole"};
   const Hit broken{.recording = "broken"};
+  outputs.begin_recording(recording);
   outputs.write(std::span(&whole, 1));
-  outputs.keep_recording();
+  outputs.end_recording(true);
+  outputs.begin_recording(recording);
   outputs.write(std::span(&broken, 1));
-  outputs.discard_recording();
+  outputs.end_recording(false);
   outputs.commit();
   EXPECT_EQ(scratch.read("hits.jsonl"), JsonLines().format(std::span(&whole, 1)));
 }
@@ -98,7 +102,8 @@ TEST(Outputs, KeepOnlyWholeRecordings) {
 TEST(Outputs, NeverReplaceAnInputUnderAnotherName) {
   const Scratch scratch;
   create_symlink(scratch.write("a.cu8", "samples"), scratch / "s.rows.json");
-  const Outputs outputs({.scores = scratch / "s.npy"});
+  const Settings settings{.searches = {{}}, .output = {.scores = scratch / "s.npy"}};
+  const Outputs outputs(settings);
   EXPECT_THAT(refusal([&] { outputs.protect(scratch / "a.cu8"); }), mentions("would replace"));
 }
 
