@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string_view>
+
+namespace iqgrep {
+
+/// The files of page/ as one document, which lacks only its data.
+std::string_view report_page();
+
+}  // namespace iqgrep
