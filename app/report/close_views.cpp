@@ -46,7 +46,7 @@ Picture picture_of(const Listed& hit, const SampleHistory& history, int channel,
   const Periodogram periodogram = periodogram_for(samples, bandwidth);
   const int size = periodogram.size();
 
-  const auto wanted = static_cast<unsigned>(std::min(bandwidth, 1.0) * size);
+  const auto wanted = static_cast<unsigned>(std::min(bandwidth, 1.0) * size * 0.75);
   const int shown = std::min(std::max(static_cast<int>(std::bit_ceil(wanted)), kMostBins / 2), size);
   const auto middle = static_cast<int>(std::lround(((hit.edges.begin + hit.edges.end) / 2 + 0.5) * size));
   const int first = std::clamp(middle - shown / 2, 0, size - shown);

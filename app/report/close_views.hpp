@@ -40,7 +40,7 @@ class CloseViews {
   std::map<std::int64_t, Shared> spread_;    ///< By the count of hits before it.
   std::int64_t considered_ = 0;
   std::int64_t stride_ = 1;
-  std::int64_t allowance_ = 1 << 25;  ///< In points of FFT.
+  std::int64_t allowance_ = 1 << 26;  ///< In points of FFT.
 };
 
 }  // namespace iqgrep

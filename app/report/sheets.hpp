@@ -4,8 +4,8 @@
 #include <string>
 
 #include "app/input/recording.hpp"
+#include "app/report/haul.hpp"
 #include "app/report/overview.hpp"
-#include "app/report/tally.hpp"
 
 namespace iqgrep {
 

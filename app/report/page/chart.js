@@ -173,8 +173,8 @@ class Chart {
     for (const row of rows) {
       const x = this.x(samples[row]);
       const y = this.y(valueOf(row));
-      if (!(x >= this.left && x <= this.right && y >= this.top && y <= this.bottom)) continue;
-      const patch = Math.floor((y - this.top) / size) * patches + Math.floor((x - this.left) / size);
+      if (!(x <= this.right && y >= this.top && y <= this.bottom)) continue;
+      const patch = Math.floor((y - this.top) / size) * patches + Math.floor(Math.max(x - this.left, 0) / size);
       if (taken[patch]) continue;
       taken[patch] = 1;
       draw(x, y, row);

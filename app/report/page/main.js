@@ -13,8 +13,8 @@ function noticesOf({hits, found, rows, recordings, searched}) {
     !found && rows.count === 0 && 'Nothing was scored: the samples are silent, or too few for the search.',
     !found && rows.count > 0 &&
       `Nothing passed, so this page shows the best near misses. The nearest reached ${nearest}% of its threshold. ` +
-      'Noise alone often reaches 50 to 80%. One that stands out from the rest may be a weak signal; if none does, ' +
-      'check the datatype, the rate and --offsets against the spectrogram.',
+      'One that stands out from the rest may be a weak signal. If none does, check the datatype, the rate and ' +
+      '--offsets against the spectrogram.',
     found && rows.count < hits &&
       `This page is at its limit: it lists and draws the ${whole(rows.count)} hits with the highest margins, of ` +
       `${whole(hits)}. The counts include them all. For every hit, add -o FILE.csv or -o FILE.jsonl.`,

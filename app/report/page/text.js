@@ -39,7 +39,7 @@ function element(tag, properties = {}, ...children) {
 
 /** Fills a list with the [name, text] pairs whose text is known. */
 function showFacts(list, facts) {
-  const WIDE = 16;
+  const WIDE = 14;
   list.replaceChildren(...facts.filter(([, text]) => text && text !== ABSENT).map(([name, text]) =>
     element('div', {className: text.length > WIDE ? 'wide' : ''}, element('dt', {}, name), element('dd', {}, text))));
 }

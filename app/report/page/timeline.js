@@ -96,19 +96,19 @@ class Timeline {
     }
   }
 
-  /** Outlines would hide the picture where there are many, so those become dots. */
+  /** Marks must not hide the picture: a crowd shares one, and many outlines become dots. */
   drawSpectrogram(chart, inSight, middleOf) {
     const {rows, found} = this.report;
     const outlined = inSight.length <= MOST_OUTLINES;
     const legend = [[`${outlined ? '□' : '●'} ${found ? 'hit' : 'near miss'}`, '#d6284a']];
     if (this.recording.channels > 1) legend.push(['channel 0', SOFT]);
     chart.openWith(this.recording.picture, legend);
-    if (outlined) {
-      for (const row of inSight) chart.outline(MARK, rows, row);
-    } else {
-      const inBand = row => clamp(middleOf(row), chart.up.low, chart.up.high);
-      chart.scatter(inSight, rows.sample, inBand, 6, (x, y) => chart.dot(MARK, x, y, 1.6));
-    }
+    const inBand = row => clamp(middleOf(row), chart.up.low, chart.up.high);
+    chart.scatter(inSight, rows.sample, inBand, 9, (x, y, row) => {
+      if (outlined) return chart.outline(MARK, rows, row, 1.4);
+      chart.dot(INK, x, y, 3);
+      chart.dot(MARK, x, y, 2.1);
+    });
     if (inSight.includes(this.chosen)) chart.outline('#fff', rows, this.chosen, 2);
   }
 
