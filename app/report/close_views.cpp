@@ -1,12 +1,13 @@
 #include "app/report/close_views.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 
 #include "app/report/levels.hpp"
+#include "app/report/packing.hpp"
 #include "app/report/picture.hpp"
 
 namespace iqgrep {
@@ -128,8 +129,8 @@ std::map<std::int64_t, const CloseViews::View*> CloseViews::by_serial() const {
 std::string CloseViews::json() const {
   std::string members;
   for (const auto& [serial, view] : by_serial())
-    members += fmt::format("{}\n\"{}\":{}", members.empty() ? "" : ",", serial, view->json);
-  return "{" + members + "}";
+    append_item(members, fmt::format(R"("{}":{})", serial, view->json));
+  return fmt::format("{{{}}}", members);
 }
 
 std::string CloseViews::index_json(std::span<const Listed> rows) const {
@@ -137,9 +138,9 @@ std::string CloseViews::index_json(std::span<const Listed> rows) const {
   for (const auto& [serial, view] : by_serial()) {
     const auto row = std::ranges::lower_bound(rows, serial, {}, &Listed::serial);
     if (row == rows.end() || row->serial != serial) continue;
-    members += fmt::format(R"({}"{}":{})", members.empty() ? "" : ",", row - rows.begin(), serial);
+    append_item(members, fmt::format(R"("{}":{})", row - rows.begin(), serial));
   }
-  return "{" + members + "}";
+  return fmt::format("{{{}}}", members);
 }
 
 }  // namespace iqgrep

@@ -73,7 +73,7 @@ std::string Listing::columns() const {
   std::vector<double> values(rows_.size());
   const auto column = [&](std::string_view name, double step, auto value_of) {
     for (std::size_t i = 0; i < rows_.size(); ++i) values[i] = std::invoke(value_of, rows_[i]);
-    json += fmt::format("{}\n\"{}\":{}", json.empty() ? "" : ",", name, packed_column(values, step));
+    append_item(json, fmt::format(R"("{}":{})", name, packed_column(values, step)));
   };
   column("recording", 1, &Listed::recording);
   column("waveform", 1, &Listed::waveform);

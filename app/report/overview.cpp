@@ -15,7 +15,7 @@ constexpr std::int64_t kSlotsPerColumn = 8;
 constexpr std::int64_t kProbesPerSlot = 16;
 constexpr std::int64_t kProbeLength = 64;
 /// No burst this long falls between probes. It is odd, so as not to keep step with a signal's period.
-constexpr std::int64_t kLongestStride = 8191;
+constexpr std::int64_t kLongestStride = 32767;
 constexpr int kHitsPerColumn = 2;
 
 int bins_for(std::optional<std::int64_t> expected, std::int64_t pixels) {

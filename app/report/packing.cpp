@@ -60,6 +60,10 @@ std::string packed_column(std::span<const double> values, double step) {
   return json + "\"}";
 }
 
+void append_item(std::string& items, std::string_view item) {
+  items.append(items.empty() ? "" : ",\n").append(item);
+}
+
 std::string page_number(std::optional<double> value) {
   return value && std::isfinite(*value) ? fmt::format("{}", *value) : "null";
 }

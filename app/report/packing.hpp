@@ -13,6 +13,9 @@ namespace iqgrep {
 /// needs. One that is not finite is absent.
 std::string packed_column(std::span<const double> values, double step);
 
+/// Adds a comma and a line's end, unless it is the first.
+void append_item(std::string& items, std::string_view item);
+
 /// JSON for a number, which is null if absent or not finite.
 std::string page_number(std::optional<double> value);
 

@@ -7,7 +7,6 @@
 #include <limits>
 
 #include "app/report/packing.hpp"
-#include "dsp/fourier.hpp"
 
 namespace iqgrep {
 namespace {
@@ -62,11 +61,14 @@ std::string packed_decibels(std::span<const float> powers) {
 }
 
 Periodogram::Periodogram(int size) : window_(size) {
-  for (int i = 0; i < size; ++i) window_[i] = (1 - phasor((i + 0.5) / size).real()) / size;  // Hann's.
+  // Hann's window, moved by half a bin so that the bins end at the band's edges.
+  for (int i = 0; i < size; ++i)
+    window_[i] = (1 - phasor((i + 0.5) / size).real()) / size * phasor(-0.5 * i / size);
 }
 
 Interval<double> Periodogram::band_of(Interval<int> bins) const {
-  return {(bins.begin - 0.5) / size() - 0.5, (bins.end - 0.5) / size() - 0.5};
+  const double bin = 1.0 / size();
+  return {bins.begin * bin - 0.5, bins.end * bin - 0.5};
 }
 
 std::vector<float> Periodogram::at(const SampleHistory& history, std::int64_t middle, int channel) const {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "app/output/sample_history.hpp"
+#include "dsp/fourier.hpp"
 
 namespace iqgrep {
 
@@ -33,11 +34,11 @@ class Periodogram {
   [[nodiscard]] int size() const { return static_cast<int>(window_.size()); }
   /// What the bins from `bins.begin` to `bins.end` cover, in cycles per sample.
   [[nodiscard]] Interval<double> band_of(Interval<int> bins) const;
-  /// The powers of the held samples nearest to `middle`, with 0 Hz at size() / 2. A full-scale tone gives 1.
+  /// The powers of the held samples nearest to `middle`, lowest frequency first. A full-scale tone gives 1.
   [[nodiscard]] std::vector<float> at(const SampleHistory& history, std::int64_t middle, int channel) const;
 
  private:
-  std::vector<double> window_;
+  Signal window_;
 };
 
 }  // namespace iqgrep

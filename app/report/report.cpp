@@ -1,6 +1,6 @@
 #include "app/report/report.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "app/output/pending_file.hpp"
 #include "app/report/close_views.hpp"
@@ -13,6 +13,14 @@ namespace {
 
 /// The hits get what the rest leaves of this. What follows them is far less than its gap to 10 MB.
 constexpr std::int64_t kPageBytes = 9'950'000;
+
+std::string members_of(const HitTally& tally) {
+  const std::optional<Listed>& best = tally.best;
+  if (!best) return R"("hits":0)";
+  return fmt::format(R"("hits":{},"score":{},"threshold":{},"offset":{},"snr":{},"cn0":{})", tally.hits,
+                     page_number(best->score), page_number(best->threshold), page_number(best->offset_hz),
+                     page_number(best->snr_db), page_number(best->cn0_dbhz));
+}
 
 class HtmlReport : public Output {
  public:
@@ -78,8 +86,9 @@ class HtmlReport : public Output {
         "\n\"waveforms\":{},\n\"recordings\":{},\n\"views\":{},\n",
         all_.total.hits, sheets_.count(), shard_json(), waveforms_json(), sheets_.json(), views_.json()));
     Listing& listing = all_.total.hits > 0 ? all_.hits : all_.misses;
-    file_.append("\"rows\":" + listing.pack(kPageBytes - file_.size()));
-    file_.append(",\n\"viewOfRow\":" + views_.index_json(listing.rows()) + "}</script>\n</body>\n</html>\n");
+    const std::string rows = listing.pack(kPageBytes - file_.size());
+    file_.append(fmt::format("\"rows\":{},\n\"viewOfRow\":{}}}</script>\n</body>\n</html>\n", rows,
+                             views_.index_json(listing.rows())));
     file_.commit();
   }
 
@@ -94,23 +103,16 @@ class HtmlReport : public Output {
   }
 
   std::string waveforms_json() {
-    std::vector<std::string> objects;
+    std::string items;
+    int index = 0;
     for (const SearchSettings& search : settings_.searches) {
       for (int i = 0; i < search.waveforms(); ++i) {
-        const HitTally& tally = all_.by_waveform[static_cast<int>(objects.size())];
-        std::string& json = objects.emplace_back(
-            fmt::format(R"({{"search":{},"name":{},"carrier":{},"hits":{})", page_name(search.name),
-                        page_name(search.waveform_name(i)), search.carrier.has_value(), tally.hits));
-        if (const auto& best = tally.best) {
-          json += fmt::format(R"(,"score":{},"threshold":{},"offset":{},"snr":{},"cn0":{})",
-                              page_number(best->score), page_number(best->threshold),
-                              page_number(best->offset_hz), page_number(best->snr_db),
-                              page_number(best->cn0_dbhz));
-        }
-        json += '}';
+        append_item(items, fmt::format(R"({{"search":{},"name":{},"carrier":{},{}}})", page_name(search.name),
+                                       page_name(search.waveform_name(i)), search.carrier.has_value(),
+                                       members_of(all_.by_waveform[index++])));
       }
     }
-    return fmt::format("[{}]", fmt::join(objects, ",\n"));
+    return fmt::format("[{}]", items);
   }
 
   Path path_;

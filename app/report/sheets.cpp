@@ -1,6 +1,6 @@
 #include "app/report/sheets.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <bit>
@@ -58,12 +58,12 @@ void Sheets::drop_dullest() {
 }
 
 std::string Sheets::json() const {
-  std::vector<std::string> objects;
-  objects.reserve(sheets_.size());
-  for (const auto& [number, sheet] : sheets_)
-    objects.push_back(
-        fmt::format(R"({{"number":{},{},"picture":{}}})", number, sheet.facts, sheet.picture.json()));
-  return fmt::format("[{}]", fmt::join(objects, ",\n"));
+  std::string items;
+  for (const auto& [number, sheet] : sheets_) {
+    append_item(items,
+                fmt::format(R"({{"number":{},{},"picture":{}}})", number, sheet.facts, sheet.picture.json()));
+  }
+  return fmt::format("[{}]", items);
 }
 
 }  // namespace iqgrep

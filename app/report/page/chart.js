@@ -103,7 +103,7 @@ class Chart {
 
   drawAxes(titled) {
     const {pen, left, top, bottom, width, height} = this;
-    for (const [value, label] of this.across.ticks(Math.max(2, width / 70))) {
+    for (const [value, label] of this.across.ticks(Math.max(2, width / 80))) {
       this.fill('#e6eaef', Math.round(this.x(value)), top, 1, height + 4);
       this.write(label, this.x(value), bottom + 12);
     }
@@ -195,8 +195,8 @@ class Chart {
     const LEAST = 5;
     const [left, right] = [0, rows.length[row]].map(after => clamp(this.x(rows.sample[row] + after), 0, this.right + 9));
     const [top, bottom] = [rows.high[row], rows.low[row]].map(edge => clamp(this.y(edge), this.top + 1, this.bottom - 1));
-    const width = Math.max(right - left, LEAST);
-    const height = Math.max(bottom - top, LEAST);
+    const width = Math.max(Math.round(right - left), LEAST);
+    const height = Math.max(Math.round(bottom - top), LEAST);
     Object.assign(this.pen, {strokeStyle: colour, lineWidth})
       .strokeRect(Math.round((left + right - width) / 2) + 0.5, Math.round((top + bottom - height) / 2) + 0.5, width, height);
   }

@@ -74,11 +74,12 @@ function recordingColumns({recordings}) {
 
 function hitColumns(report) {
   const {rows, has} = report;
+  const labels = report.waveforms.map(waveform => waveform.label);
   const optional = (field, title, width, format, more) => has(field) && numbers(title, width, rows[field], format, more);
   return [
     report.recordings.length > 1 && names('Recording', 110, shortNames(report.recordings), rows.recording),
-    names('Template', 112, report.waveforms.map(waveform => waveform.label), rows.waveform,
-          swatches(report, row => rows.waveform[row])),
+    report.waveforms.length > 1 &&
+      names('Template', 112, labels, rows.waveform, swatches(report, row => rows.waveform[row])),
     optional('time', 'Time (s)', 100, decimals(6)),
     numbers('Sample', 24 + 8 * Math.max(6, whole(extent(rows.sample)[1]).length), rows.sample, whole),
     optional('offset', 'Offset (Hz)', 96, decimals(1)),

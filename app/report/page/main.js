@@ -8,11 +8,11 @@ function headlineOf({hits, found, waveforms, recordings, searched, shard}) {
 }
 
 function noticesOf({hits, found, rows, recordings, searched}) {
-  const nearest = Math.floor(100 * extent(rows.margin)[1]);
+  const nearest = marginText(extent(rows.margin)[1]);
   return [
     !found && rows.count === 0 && 'Nothing was scored: the samples are silent, or too few for the search.',
     !found && rows.count > 0 &&
-      `Nothing passed, so this page shows the best near misses. The nearest reached ${nearest}% of its threshold. ` +
+      `Nothing passed, so this page shows the best near misses. The nearest scored ${nearest} its threshold. ` +
       'One that stands out from the rest may be a weak signal. If none does, check the datatype, the rate and ' +
       '--offsets against the spectrogram.',
     found && rows.count < hits &&
@@ -73,6 +73,8 @@ class Page {
       table.sortBy(table.columns.find(column => column.title === 'Margin'));
     this.templates.show(indices(waveforms.length));
     this.recordings.show(indices(recordings.length));
+    for (const table of [this.templates, this.recordings]) table.root.parentNode.style.setProperty('--rows', table.rows.length);
+    byId('list').style.setProperty('--rows', rows.count);
 
     this.place = 0;
     this.filter(-1);
