@@ -16,5 +16,5 @@ string(CONFIGURE "${html}" page @ONLY)
 configure_file(page.cpp.in page.cpp @ONLY)
 
 target_sources(iqgrep_app PRIVATE
-  close_views.cpp levels.cpp listing.cpp overview.cpp packing.cpp picture.cpp report.cpp sheets.cpp
+  close_views.cpp overview.cpp packing.cpp picture.cpp probed_levels.cpp report.cpp sheets.cpp shortlist.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/page.cpp)

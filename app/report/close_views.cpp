@@ -6,9 +6,9 @@
 #include <bit>
 #include <cmath>
 
-#include "app/report/levels.hpp"
 #include "app/report/packing.hpp"
 #include "app/report/picture.hpp"
+#include "app/report/probed_levels.hpp"
 
 namespace iqgrep {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "app/output/sample_history.hpp"
-#include "app/report/listing.hpp"
+#include "app/report/shortlist.hpp"
 
 namespace iqgrep {
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <optional>
 
-#include "app/report/listing.hpp"
+#include "app/report/shortlist.hpp"
 
 namespace iqgrep {
 
@@ -26,8 +26,8 @@ struct Haul {
   static constexpr std::size_t kMostHits = 100'000;
   static constexpr std::size_t kMostMisses = 100;
 
-  Listing hits{kMostHits};
-  Listing misses{kMostMisses};
+  Shortlist hits{kMostHits};
+  Shortlist misses{kMostMisses};
   HitTally total;
   std::map<int, HitTally> by_waveform;
 

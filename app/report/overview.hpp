@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "app/report/levels.hpp"
 #include "app/report/picture.hpp"
+#include "app/report/probed_levels.hpp"
 
 namespace iqgrep {
 

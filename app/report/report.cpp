@@ -85,10 +85,10 @@ class HtmlReport : public Output {
         R"(<script id="data" type="application/json">{{"hits":{},"searched":{},"shard":{},)"
         "\n\"waveforms\":{},\n\"recordings\":{},\n\"views\":{},\n",
         all_.total.hits, sheets_.count(), shard_json(), waveforms_json(), sheets_.json(), views_.json()));
-    Listing& listing = all_.total.hits > 0 ? all_.hits : all_.misses;
-    const std::string rows = listing.pack(kPageBytes - file_.size());
+    Shortlist& shortlist = all_.total.hits > 0 ? all_.hits : all_.misses;
+    const std::string rows = shortlist.pack(kPageBytes - file_.size());
     file_.append(fmt::format("\"rows\":{},\n\"viewOfRow\":{}}}</script>\n</body>\n</html>\n", rows,
-                             views_.index_json(listing.rows())));
+                             views_.index_json(shortlist.rows())));
     file_.commit();
   }
 

@@ -182,6 +182,11 @@ TEST_F(FedReport, ShowsAShortBurstInALongRecording) {
     with_burst[2 * 123'457 + i] = static_cast<std::byte>(kQuarterTurns[i % 8]);
   for (int block = 0; block < 100; ++block) feed(block * kBlock, block == 30 ? with_burst : noise_);
   report_->end_recording(true);
+  for (int i = 0; i < 8; ++i) {  // These make its picture shrink.
+    begin("short.cs8", 4096);
+    feed_noise(0, 4096);
+    report_->end_recording(true);
+  }
   const Seen seen = finish("Object.assign(seen, middleOfPixels('#spectrogram', loud));");
   EXPECT_NEAR(seen.number("x"), 0.3012, 0.003);
   EXPECT_NEAR(seen.number("y"), 0.25, 0.01);

@@ -32,8 +32,8 @@ function showRecording(recording) {
     ['Rate', rate ? withUnit(rate, 'S/s') : 'unknown'],
     [recording.retuned ? 'First centre' : 'Centre', recording.center === null ? 'unknown' : withUnit(recording.center, 'Hz', 10)],
     ['Read', rate ? withUnit((end - begin) / rate, 's', 5) : counted(end - begin, 'sample')],
-    ['Level', level === null ? 'silent' : about + fixed(level, 1, ' dBFS')],
-    ['DC', dc === null ? 'none' : about + fixed(dc, 1, ' dBFS')],
+    ['Level', end > begin && (level === null ? 'silent' : about + fixed(level, 1, ' dBFS'))],
+    ['DC', dc !== null && about + fixed(dc, 1, ' dBFS')],
     ['Clipped', clipped !== null && `${about}${Number((100 * clipped).toPrecision(2))}%`],
   ]);
   byId('advice').textContent = [
@@ -42,13 +42,12 @@ function showRecording(recording) {
   ].filter(Boolean).join(' ');
 }
 
-/** Gives each template a label of its own, and a colour. Those with hits come first, so that theirs differ. */
+/** Gives each template a label of its own, and a colour. Those with the most hits get the first colours. */
 function nameWaveforms({waveforms, found}) {
   const several = new Set(waveforms.map(waveform => waveform.search)).size > 1;
-  let coloured = 0;
-  for (const waveform of waveforms) {
+  for (const [rank, waveform] of [...waveforms].sort((a, b) => b.hits - a.hits).entries()) {
     waveform.label = several ? `${waveform.search}: ${waveform.name}` : waveform.name;
-    waveform.colour = waveform.hits > 0 || !found ? PALETTE[coloured++ % PALETTE.length] : '#d3d9e0';
+    waveform.colour = waveform.hits > 0 || !found ? PALETTE[rank % PALETTE.length] : '#d3d9e0';
   }
 }
 

@@ -49,12 +49,15 @@ class Table {
   mark(row) {
     this.chosen = row;
     const top = this.rows.indexOf(row) * ROW_HEIGHT;
-    if (top >= 0) this.root.scrollTop = clamp(this.root.scrollTop, top + 2 * ROW_HEIGHT - this.root.clientHeight, top);
+    const lowest = top - this.rowsInSight() * ROW_HEIGHT + ROW_HEIGHT;
+    if (top >= 0) this.root.scrollTop = clamp(this.root.scrollTop, lowest, top);
     this.render();
   }
 
+  rowsInSight() { return Math.max(1, Math.floor(this.root.clientHeight / ROW_HEIGHT) - 1); }
+
   press(event) {
-    const page = Math.max(1, Math.floor(this.root.clientHeight / ROW_HEIGHT) - 2);
+    const page = this.rowsInSight();
     const move = {ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, Home: -Infinity, End: Infinity}[event.key];
     if (!move || this.rows.length === 0) return;
     event.preventDefault();
@@ -64,7 +67,7 @@ class Table {
 
   render() {
     const first = Math.floor(this.root.scrollTop / ROW_HEIGHT);
-    const inSight = this.rows.subarray(first, first + Math.ceil(this.root.clientHeight / ROW_HEIGHT) + 1);
+    const inSight = this.rows.subarray(first, first + this.rowsInSight() + 2);
     this.body.replaceChildren(...Array.from(inSight, (row, i) => this.line(row, first + i)));
     if (inSight.includes(this.chosen)) this.root.setAttribute('aria-activedescendant', `${this.root.id}-${this.chosen}`);
     else this.root.removeAttribute('aria-activedescendant');

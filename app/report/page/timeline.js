@@ -5,15 +5,27 @@ const FEWEST_SAMPLES = 16;
 function scoreAxis(rows, chosen) {
   const [low, high] = extent([...extent(rows.score, chosen), ...extent(rows.threshold, chosen)]);
   if (chosen.length === 0) return linearAxis('Score', 0, 1);
-  return high > 50 * low ? logAxis('Score', low / 1.6, high * 1.6) : linearAxis('Score', 0, high * 1.12);
+  const room = (high / low) ** 0.1;
+  return high > 50 * low ? logAxis('Score', low / room, high * room) : linearAxis('Score', 0, high * 1.12);
 }
+
+/** A narrow range far from 0 counts from a round value, or its labels would not fit. */
+function offsetAxis(low, high) {
+  const zero = Math.abs(low) > 1000 * (high - low) ? Number(low.toPrecision(4)) : 0;
+  const title = zero ? `Offset ${zero > 0 ? '−' : '+'} ${withUnit(Math.abs(zero), 'Hz')}` : 'Offset';
+  return linearAxis(title, low, high, {zero, unit: 'Hz'});
+}
+
+const azimuthAxis = (low, high) => linearAxis('Azimuth', low, high, {unit: '°'});
 
 /** Each row's value as a dot in its template's colour, with a ring round the chosen one. */
 function drawDots(chart, report, inSight, values, chosen) {
   const {rows, waveforms, found} = report;
-  const radius = inSight.length > 2000 ? 1.3 : inSight.length > 200 ? 2 : 3;
-  chart.scatter(inSight, rows.sample, row => values[row], 2,
-                (x, y, row) => chart.dot(waveforms[rows.waveform[row]].colour, x, y, radius, !found));
+  chart.scatter(inSight, rows.sample, row => values[row], 2, (x, y, row) => {
+    const {colour} = waveforms[rows.waveform[row]];
+    if (inSight.length > 2000) chart.fill(colour, x - 1, y - 1, 2, 2);  // Squares are quicker.
+    else chart.dot(colour, x, y, inSight.length > 200 ? 2.3 : 3, !found);
+  });
   if (inSight.includes(chosen)) chart.dot(INK, chart.x(rows.sample[chosen]), chart.y(values[chosen]), 6.5, true);
 }
 
@@ -89,9 +101,9 @@ class Timeline {
     const band = [oneSided ? 0 : -0.5, 0.5];
     this.drawSpectrogram(chartOn('spectrogram', frequencyAxis(recording, band), middleOf), inSight, middleOf);
     drawScores(chartOn('scores', scoreAxis(rows, inSight), row => rows.score[row]), report, inSight, chosen);
-    for (const [id, values, title, unit] of [['offsets', rows.offset, 'Offset', 'Hz'], ['azimuths', rows.azimuth, 'Azimuth', '°']]) {
+    for (const [id, values, axisFor] of [['offsets', rows.offset, offsetAxis], ['azimuths', rows.azimuth, azimuthAxis]]) {
       if (byId(id).hidden) continue;
-      const up = linearAxis(title, ...padded(extent(values, inSight), 2), {unit});
+      const up = axisFor(...padded(extent(values, inSight), 2));
       drawDots(chartOn(id, up, row => values[row]).open(), report, inSight, values, chosen);
     }
   }

@@ -39,12 +39,12 @@ struct Listed {
 };
 
 /// Keeps those with the highest margins, in bounded memory.
-class Listing {
+class Shortlist {
  public:
-  explicit Listing(std::size_t most) : most_(most) {}
+  explicit Shortlist(std::size_t most) : most_(most) {}
 
   void add(const Listed& row);
-  void add(const Listing& other);
+  void add(const Shortlist& other);
   template <class Predicate>
   void drop_if(Predicate unwanted) {
     std::erase_if(rows_, unwanted);

@@ -1,4 +1,4 @@
-#include "app/report/levels.hpp"
+#include "app/report/probed_levels.hpp"
 
 #include <fmt/core.h>
 

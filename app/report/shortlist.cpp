@@ -1,4 +1,4 @@
-#include "app/report/listing.hpp"
+#include "app/report/shortlist.hpp"
 
 #include <fmt/core.h>
 
@@ -42,23 +42,23 @@ Listed::Listed(const Hit& hit, std::int64_t its_serial, int its_recording, int i
       beam(or_absent(hit.aim.beam)),
       azimuth_deg(or_absent(hit.aim.azimuth_deg)) {}
 
-void Listing::add(const Listed& row) {
+void Shortlist::add(const Listed& row) {
   rows_.push_back(row);
   if (rows_.size() > most_ + most_ / 4) keep_best(most_);
 }
 
-void Listing::add(const Listing& other) {
+void Shortlist::add(const Shortlist& other) {
   for (const Listed& row : other.rows_) add(row);
 }
 
-void Listing::keep_best(std::size_t count) {
+void Shortlist::keep_best(std::size_t count) {
   if (rows_.size() <= count) return;
   std::ranges::nth_element(rows_, rows_.begin() + static_cast<std::ptrdiff_t>(count), std::greater(),
                            &Listed::margin);
   rows_.resize(count);
 }
 
-std::string Listing::pack(std::int64_t bytes) {
+std::string Shortlist::pack(std::int64_t bytes) {
   for (std::size_t count = most_;;) {
     keep_best(count);
     std::ranges::sort(rows_, {}, &Listed::serial);
@@ -68,7 +68,7 @@ std::string Listing::pack(std::int64_t bytes) {
   }
 }
 
-std::string Listing::columns() const {
+std::string Shortlist::columns() const {
   std::string json;
   std::vector<double> values(rows_.size());
   const auto column = [&](std::string_view name, double step, auto value_of) {
