@@ -13,7 +13,8 @@ namespace {
 float rail_of(SampleFormat format) {
   return with_component_type(format.component, []<class Stored>(Stored) {
     if (std::is_floating_point_v<Stored>) return std::numeric_limits<float>::infinity();
-    return decode_component(std::numeric_limits<Stored>::max(), false);
+    constexpr float kRailOf24Bits = 1 - 0x1p-23F;  // Such samples are read as 32 bits.
+    return std::min(decode_component(std::numeric_limits<Stored>::max(), false), kRailOf24Bits);
   });
 }
 
