@@ -33,6 +33,21 @@ Signal circular_correlation(Signal x, const Signal& h) {
   return signal_of(x);
 }
 
+Interval<double> occupied_band(const Signal& spectrum) {
+  constexpr double kLeftOut = 0.01;
+  const auto size = static_cast<double>(spectrum.size());
+  double energy = 0;
+  for (const auto bin : spectrum) energy += std::norm(bin);
+  Interval<double> band;
+  double below = 0;
+  for (std::size_t i = 0; below < 1 - kLeftOut && i < spectrum.size(); ++i) {
+    if (below <= kLeftOut) band.begin = static_cast<double>(i) / size - 0.5;
+    band.end = static_cast<double>(i + 1) / size - 0.5;
+    below += std::norm(spectrum[(i + spectrum.size() / 2) % spectrum.size()]) / energy;
+  }
+  return band;
+}
+
 std::complex<double> phasor(double turns) {
   return std::polar(1.0, 2 * std::numbers::pi * (turns - std::rint(turns)));
 }

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <vector>
 
+#include "kernels/portable.hpp"
+
 // Float64 transforms for planning and refinement. They are the same whichever back end searches, and need no
 // FFTW.
 
@@ -16,6 +18,9 @@ Signal spectrum_of(Signal signal, std::size_t least_size);
 Signal signal_of(const Signal& spectrum);
 /// c[n] = sum of x[n + k] conj(h[k]), with n + k wrapping round, from two spectra of one size.
 Signal circular_correlation(Signal x, const Signal& h);
+
+/// The band, in cycles per sample, that holds 98% of a spectrum's energy.
+Interval<double> occupied_band(const Signal& spectrum);
 
 /// exp(2 pi j turns)
 std::complex<double> phasor(double turns);

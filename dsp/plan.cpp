@@ -59,14 +59,7 @@ void study_spectrum(TemplatePlan& plan) {
     plan.correlation_length += power * power / size;
     plan.own_offset += power * std::remainder(static_cast<double>(k) / size, 1) / size;
   }
-  constexpr double kLeftOut = 0.01;
-  double below = 0;
-  for (std::size_t i = 0; below < 1 - kLeftOut && i < spectrum.size(); ++i) {
-    const double frequency = static_cast<double>(i) / size - 0.5;
-    if (below <= kLeftOut) plan.edges.begin = frequency;
-    plan.edges.end = frequency + 1 / size;
-    below += std::norm(spectrum[(i + spectrum.size() / 2) % spectrum.size()]) / size;
-  }
+  plan.edges = occupied_band(spectrum);
 }
 
 TemplatePlan plan_template(const Template& waveform, const Span& offsets, int rows_so_far) {

@@ -70,6 +70,9 @@ struct CarrierSizes {
   int groups = 0;
 };
 
+/// A sweep's cells are cut into about this many parts, and the highest of each is listed as a near miss.
+constexpr int kNearMissParts = 8;
+
 /// One bank over one block. Levels are cut short at a dwell's ends, so the caller asks for more lags than it
 /// judges.
 struct Sweep {
@@ -77,7 +80,7 @@ struct Sweep {
   Dwells dwells;
   ThresholdRule rule;
   Range judged;  ///< The tiles whose lit cells are wanted.
-  Range owned;   ///< Those among which the highest cell is wanted, lit or not.
+  Range owned;   ///< Those among which the highest cells are wanted, lit or not.
 
   /// The judge of one slice of this sweep, which is the block's `index`-th. The arrays are CellJudge's.
   [[nodiscard]] CellJudge judge(int index, int beam, const Bank& of, int first_row, const CellSummary* cells,

@@ -4,23 +4,6 @@
 #include <cmath>
 
 namespace iqgrep {
-namespace {
-
-Interval<double> occupied_band(const Signal& waveform) {
-  constexpr double kLeftOut = 0.01;
-  const Signal spectrum = spectrum_of(waveform, 2 * waveform.size());
-  const auto size = static_cast<double>(spectrum.size());
-  Interval<double> band;
-  double below = 0;
-  for (std::size_t i = 0; below < 1 - kLeftOut && i < spectrum.size(); ++i) {
-    if (below <= kLeftOut) band.begin = static_cast<double>(i) / size - 0.5;
-    band.end = static_cast<double>(i + 1) / size - 0.5;
-    below += std::norm(spectrum[(i + spectrum.size() / 2) % spectrum.size()]) / size;
-  }
-  return band;
-}
-
-}  // namespace
 
 Stretch Emitter::repeat(std::int64_t index) const {
   const std::int64_t start = first + std::llround(static_cast<double>(index) * every);
@@ -31,7 +14,7 @@ Interval<double> Emitter::edges() const {
   const double moved = drift * static_cast<double>(length);
   const Interval<double> band = waveform.empty() ? Interval<double>{std::min(moved, 0.0) - 1.0 / carrier_size,
                                                                     std::max(moved, 0.0) + 1.0 / carrier_size}
-                                                 : occupied_band(waveform);
+                                                 : occupied_band(spectrum_of(waveform, 2 * waveform.size()));
   return {std::max(offset + band.begin, -0.5), std::min(offset + band.end, 0.5)};
 }
 

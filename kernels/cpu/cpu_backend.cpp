@@ -202,15 +202,17 @@ class CpuBackend : public Backend {
     parallel_for(rows.size(), threads_, [&](std::size_t i, int /*worker*/) {
       const int row = rows.begin + static_cast<int>(i);
       const CellSummary* cells = judge.row_cells(row);
-      const CellSummary* highest =
-          std::max_element(cells + sweep.owned.begin, cells + sweep.owned.end,
-                           [](const auto& a, const auto& b) { return a.peak < b.peak; });
+      const int part = std::max(divide_up(sweep.owned.size(), divide_up(kNearMissParts, rows.size())), 1);
+      const CellSummary* highest = nullptr;
       for (int tile = sweep.judged.begin; tile < sweep.judged.end; ++tile) {
-        judge.report(row, tile, cells + tile == highest && sweep.owned.contains(tile),
-                     [&](const JudgedCell& cell) {
-                       const std::lock_guard lock(mutex);
-                       findings_.cells.push_back(cell);
-                     });
+        if (sweep.owned.contains(tile) && (tile - sweep.owned.begin) % part == 0) {
+          highest = std::max_element(cells + tile, cells + std::min(tile + part, sweep.owned.end),
+                                     [](const auto& a, const auto& b) { return a.peak < b.peak; });
+        }
+        judge.report(row, tile, cells + tile == highest, [&](const JudgedCell& cell) {
+          const std::lock_guard lock(mutex);
+          findings_.cells.push_back(cell);
+        });
       }
     });
   }

@@ -1,5 +1,6 @@
 #include <cub/block/block_reduce.cuh>
 
+#include "kernels/backend.hpp"
 #include "kernels/cuda/judge.hpp"
 #include "kernels/cuda/reduce.cuh"
 
@@ -18,12 +19,16 @@ __global__ void __launch_bounds__(kThreads) judge_each(JudgeJob job) {
   const int tile = job.judged.begin + index % job.judged.size();
   const float peak = index < job.cells.end ? job.judge.row_cells(row)[tile].peak : 0;
 
-  // Blocks race to raise the record. The winners vary from run to run, but the highest is always among them.
+  // Blocks race to raise their part's record. The winners vary from run to run, but the highest is always
+  // among them.
   const float owned_peak = job.owned.contains(tile) ? peak : 0;
   const float best = Reduce(storage).Reduce(owned_peak, Greater());
   if (threadIdx.x == 0) {
     const int bits = __float_as_int(best);
-    record = best > 0 && atomicMax(reinterpret_cast<int*>(job.highest), bits) < bits ? best : -1;
+    record =
+        best > 0 && atomicMax(reinterpret_cast<int*>(job.highest + blockIdx.x % kNearMissParts), bits) < bits
+            ? best
+            : -1;
   }
   __syncthreads();
   if (index >= job.cells.end) return;
@@ -33,8 +38,8 @@ __global__ void __launch_bounds__(kThreads) judge_each(JudgeJob job) {
   });
 }
 
-__global__ void publish_tally(Tally* tally, float* highest, int sweeps, Tally* on_host) {
-  for (int sweep = threadIdx.x; sweep < sweeps; sweep += blockDim.x) highest[sweep] = 0;
+__global__ void publish_tally(Tally* tally, float* highest, int count, Tally* on_host) {
+  for (int i = threadIdx.x; i < count; i += blockDim.x) highest[i] = 0;
   if (threadIdx.x > 0) return;
   *on_host = *tally;
   *tally = {};
@@ -48,8 +53,8 @@ void judge_cells(const JudgeJob& job, const Stream& stream) {
   check_launch("judge_each");
 }
 
-void publish(Tally* tally, float* highest, int sweeps, Tally* on_host, const Stream& stream) {
-  publish_tally<<<1, kWarp, 0, stream.get()>>>(tally, highest, sweeps, on_host);
+void publish(Tally* tally, float* highest, int count, Tally* on_host, const Stream& stream) {
+  publish_tally<<<1, kWarp, 0, stream.get()>>>(tally, highest, count, on_host);
   check_launch("publish_tally");
 }
 

@@ -19,13 +19,13 @@ struct JudgeJob {
   JudgedCell* list = nullptr;  ///< Pinned, so that the host needs no copy.
   unsigned capacity = 0;
   Tally* tally = nullptr;
-  float* highest = nullptr;  ///< The sweep's highest owned peak so far.
+  float* highest = nullptr;  ///< The highest owned peak so far in each of the sweep's kNearMissParts.
 };
 
 /// Lists the lit cells, and any that is the highest so far.
 void judge_cells(const JudgeJob& job, const Stream& stream);
 
 /// Moves the tally to pinned memory, and clears it and the highest peaks for what comes next.
-void publish(Tally* tally, float* highest, int sweeps, Tally* on_host, const Stream& stream);
+void publish(Tally* tally, float* highest, int count, Tally* on_host, const Stream& stream);
 
 }  // namespace iqgrep::cuda

@@ -64,7 +64,7 @@ Lane::Lane(const Workload& workload, const std::vector<DeviceBank>& banks, const
       cells_(sizes.cells),
       scores_(sizes.scores),
       replicas_(sizes.replicas),
-      highest_(banks.size()),
+      highest_(banks.size() * kNearMissParts),
       tally_(1),
       host_tally_(1),
       list_(kListCapacity) {
@@ -189,7 +189,7 @@ void Lane::queue_sweep(int index, int beam, const Complex* samples, bool drainin
                    list_.data(),
                    kListCapacity,
                    tally_.data(),
-                   highest_.data() + index},
+                   highest_.data() + index * kNearMissParts},
                   draining);
     timer_.end_stage("levels");
     if (block_->scores) deliver_scores(index, beam, rows, sweep.dwells.columns());

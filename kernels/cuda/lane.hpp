@@ -69,7 +69,7 @@ class Lane {
   DeviceArray<CellSummary> cells_;
   DeviceArray<float> scores_;
   DeviceArray<Complex> replicas_;
-  DeviceArray<float> highest_;  ///< One per sweep.
+  DeviceArray<float> highest_;  ///< [sweep][part]
   DeviceArray<Tally> tally_;
   PinnedArray<Tally> host_tally_;
   PinnedArray<JudgedCell> list_;

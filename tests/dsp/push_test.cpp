@@ -86,6 +86,18 @@ TEST_P(Pushing, ProgressBringsEverySampleOnceAndBeforeItsHits) {
   EXPECT_TRUE(Wave(seen.begin(), seen.end()) == rounded(x.each[0]));
 }
 
+TEST_P(Pushing, NoiseGivesSeveralNearMissesOfWhichTheReportHasTheBest) {
+  Scanner scanner({search_for({h})}, {}, GetParam());
+  std::vector<Detection> misses;
+  MemorySource source(x.each[1]);
+  const Report report =
+      scanner.scan(source, {.near_miss = [&](const Detection& miss) { misses.push_back(miss); }});
+  ASSERT_GE(misses.size(), 8);
+  EXPECT_EQ(std::ranges::max(misses, {}, &Detection::score).score, report.near_misses.at(0).score);
+  for (const Detection& miss : misses)
+    EXPECT_NEAR(miss.score, reference_score(x.each[1], h, miss.sample), 1e-5);
+}
+
 IQGREP_ON_FAST_ENGINES(Pushing);
 
 }  // namespace
