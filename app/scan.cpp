@@ -2,102 +2,70 @@
 
 #include <spdlog/spdlog.h>
 
-#include <bit>
+#include <algorithm>
+#include <map>
 
-#include "app/input/channel_files.hpp"
-#include "app/input/recording.hpp"
-#include "app/input/weights.hpp"
+#include "app/input/inputs.hpp"
+#include "app/input/runs.hpp"
 #include "app/output/outputs.hpp"
 #include "app/output/score_rows.hpp"
+#include "app/scanner_pool.hpp"
 #include "app/summary.hpp"
 #include "app/templates/search_list.hpp"
 #include "config/datatype.hpp"
-#include "config/resolve.hpp"
 #include "config/text.hpp"
+#include "dsp/schedule.hpp"
 #include "kernels/parallel.hpp"
 
 namespace iqgrep {
 namespace {
 
-/// The recordings that a scanner can take.
-struct Capacity {
-  SampleFormat format;
-  int channels = 1;
-  Tuning tuning;
-  std::optional<double> array_center_hz;
-  std::optional<std::int64_t> longest;
-
-  [[nodiscard]] bool covers(const Capacity& other) const {
-    return format == other.format && channels == other.channels && tuning == other.tuning &&
-           array_center_hz == other.array_center_hz &&
-           (!longest || (other.longest && *other.longest <= *longest));
+/// What the run writes or reads for itself. In a directory that is searched, these are no recordings.
+std::vector<Path> own_files(const Settings& settings) {
+  std::vector<Path> own = settings.output.files;
+  for (const auto& path : {settings.output.cut, settings.beams.weights, settings.configuration}) {
+    if (path) own.push_back(*path);
   }
-};
-
-/// The one centre of the samples searched, which sets an array's wavelength.
-std::optional<double> steady_center_of(const Recording& recording) {
-  const std::optional<double> center_hz = recording.capture_at(recording.start).center_hz;
-  if (const Capture* retune = recording.first_retune()) {
-    fail(
-        "--array needs one centre frequency, but that is {} at sample {} and {} at sample {}; search one "
-        "capture at a time with --start and --count, or give --center",
-        hertz_text(center_hz), recording.start, hertz_text(retune->center_hz), retune->first_sample);
-  }
-  return center_hz;
+  return own;
 }
 
-Capacity capacity_for(const Recording& recording, const BeamSettings& beams) {
-  Capacity capacity{recording.format, recording.channels, recording.tuning()};
-  if (beams.array) capacity.array_center_hz = steady_center_of(recording);
-  if (const auto length = recording.source->length()) {
-    capacity.longest = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(*length)));
-  }
-  return capacity;
+Detection moved_by(Detection detection, std::int64_t samples) {
+  detection.sample += samples;
+  return detection;
 }
 
-Receiver receiver_for(const Capacity& capacity, const BeamSettings& beams) {
-  Receiver receiver{capacity.format, capacity.channels};
-  if (!beams.wanted()) return receiver;
-  receiver.beams =
-      resolve_beams(beams, capacity.channels, {capacity.tuning.rate_hz, capacity.array_center_hz});
-  if (beams.weights) receiver.beams->weights = read_weights(*beams.weights, capacity.channels);
-  return receiver;
+/// Adds a run's report to its recording's.
+void add_to(Report& whole, const Report& run) {
+  whole.samples += run.samples;
+  whole.non_finite += run.non_finite;
+  whole.shortfalls.insert(whole.shortfalls.end(), run.shortfalls.begin(), run.shortfalls.end());
 }
 
 class ScanRun {
  public:
   explicit ScanRun(const Settings& settings)
       : settings_(settings),
-        engine_(settings.engine),
         summary_(settings.searches),
         outputs_(settings),
-        searches_(settings.searches) {
+        searches_(settings.searches),
+        scanners_(settings, searches_, summary_),
+        inputs_(settings.input, own_files(settings), settings.engine.thread_count()) {
     if (settings.configuration) outputs_.protect(*settings.configuration);
     if (settings.beams.weights) outputs_.protect(*settings.beams.weights);
-    for (const Path& path : settings.input.paths) outputs_.protect(path);
+    for (const Path& path : inputs_.files()) outputs_.protect(path);
     for (const Path& path : searches_.template_files()) outputs_.protect(path);
   }
 
   ExitStatus run() {
-    const InputSettings& input = settings_.input;
-    bool trouble = false;
-    for (const Path& path : std::span(input.paths).first(input.channel_files ? 1 : input.paths.size())) {
-      try {
-        scan(input.channel_files ? open_channel_files(input.paths, input.read, engine_.thread_count())
-                                 : open_recording(path, input.read, engine_.thread_count()));
-      } catch (const OutputError&) {
-        throw;
-      } catch (const Error& error) {
-        spdlog::error("{}", error.what());
-        trouble = true;
-      } catch (const ClosedPipe&) {
-        return trouble ? kTrouble : kFound;
-      }
+    try {
+      inputs_.for_each([this](const Recording& recording) { scan(recording); });
+    } catch (const ClosedPipe&) {
+      return inputs_.had_trouble() ? kTrouble : kFound;
     }
     if (summary_.recordings() == 0) return kTrouble;
     outputs_.commit();
     summary_.log();
-    if (trouble) return kTrouble;
+    if (inputs_.had_trouble()) return kTrouble;
     return summary_.found_any() ? kFound : kNothingFound;
   }
 
@@ -110,24 +78,33 @@ class ScanRun {
            recording.label);
     }
     spdlog::debug("{}: reading {}", recording.label, datatype_name(recording.format));
-    prepare_scanner(recording);
+    const std::vector<Run> all_runs = runs_of(recording);
+    const std::vector<Run> runs = runs_of(recording, settings_.input.shard.value_or(Shard{}));
+    const std::int64_t longest =
+        std::ranges::max(all_runs, {}, [](const Run& run) { return run.samples.size(); }).samples.size();
+    scanners_.begin_recording(recording, length ? std::optional(longest) : std::nullopt);
+    if (outputs_.scores() != nullptr) check_scores(recording, all_runs);
+    // An array's run with no centre is refused before any hit is printed.
+    for (const Run& run : runs) {
+      if (!recording.capture_at(recording.start + run.samples.begin).center_hz)
+        scanners_.suited_to(recording, run);
+    }
+    const Scanner& first = scanners_.suited_to(recording, runs.front());
     outputs_.begin_recording(recording);
-    outputs_.begin_run(recording.start);
 
-    if (length) lay_out_scores(recording, *length);
-    const Report report =
-        scanner_->scan(*recording.source, sink_for(recording), settings_.input.shard.value_or(Shard{}));
-    if (!length) lay_out_scores(recording, report.samples);
+    if (length) lay_out_scores(first, recording, *length, all_runs.size() > 1 ? runs : std::vector<Run>());
+    Report whole;
+    for (const Run& run : runs) add_to(whole, scan_run(scanners_.suited_to(recording, run), recording, run));
+    if (!length) lay_out_scores(first, recording, whole.samples, {});
 
-    if (report.non_finite > 0) {
+    if (whole.non_finite > 0) {
       spdlog::warn(
           "{}: {} of its samples are NaN or infinite, and count as 0; if they are many, check that it is {}",
-          recording.label, report.non_finite, datatype_name(recording.format));
+          recording.label, whole.non_finite, datatype_name(recording.format));
     }
-    searches_.warn_of_length(recording, length.value_or(report.samples), report);
-    summary_.add_recording(report, recording);
-    for (const Detection& miss : report.near_misses)
-      summary_.add_near_miss(miss.search, hit_of(miss, recording));
+    if (all_runs.size() > 1) warn_of_runs(recording, std::exchange(whole.shortfalls, {}));
+    searches_.warn_of_length(recording, length ? longest : whole.samples, whole);
+    summary_.add_recording(recording);
     outputs_.end_recording(true);
   } catch (const OutputError&) {
     throw;
@@ -136,45 +113,89 @@ class ScanRun {
     throw;
   }
 
-  /// Making a scanner costs more than searching a short recording, so one is kept while it suits.
-  void prepare_scanner(const Recording& recording) try {
-    const Capacity needed = capacity_for(recording, settings_.beams);
-    if (scanner_ && capacity_.covers(needed)) return;
-    scanner_.reset();
-    const Receiver receiver = receiver_for(needed, settings_.beams);
-    const std::vector<Search> searches = searches_.for_recording(recording);
-    engine_ = with_usable_backend(engine_);
-    scanner_ = std::make_unique<Scanner>(searches, receiver, engine_, needed.longest);
-    capacity_ = needed;
-    summary_.add_scanner(*scanner_, receiver);
-    searches_.warn_of_short_templates(*scanner_);
-  } catch (const Error& error) {
-    fail("cannot search {}: {}", recording.label, error.what());
+  Report scan_run(Scanner& scanner, const Recording& recording, const Run& run) {
+    const std::int64_t origin = run.samples.begin;
+    outputs_.begin_run(recording.start + origin);
+    RunSource source(*recording.source, run.samples);
+    Report report = scanner.scan(source, sink_for(scanner, recording, origin), run.shard);
+    summary_.add_run(report, recording);
+    for (const Detection& miss : report.near_misses)
+      summary_.add_near_miss(miss.search, hit_of(moved_by(miss, origin), recording));
+    return report;
   }
 
-  void lay_out_scores(const Recording& recording, std::int64_t length) {
-    if (ScoresFile* scores = outputs_.scores()) {
-      scores->lay_out(score_rows(settings_, *scanner_, recording, length), recording.start);
+  void warn_of_runs(const Recording& recording, const std::vector<Shortfall>& shortfalls) const {
+    std::map<int, std::pair<std::int64_t, std::int64_t>>
+        totals;  // By search: the runs, and the samples left.
+    for (const Shortfall& shortfall : shortfalls) {
+      ++totals[shortfall.search].first;
+      totals[shortfall.search].second += shortfall.samples_left;
+    }
+    for (const auto& [search, total] : totals) {
+      spdlog::warn(
+          "{}: in {} between retunes and gaps, the last dwell of {} is not whole; {} samples were not "
+          "searched, "
+          "and a run shorter than one dwell averages what it has",
+          recording.label, counted(total.first, "run"), settings_.searches[search].name, total.second);
     }
   }
 
-  Sink sink_for(const Recording& recording) {
-    Sink sink{[this, &recording](std::span<const Detection> detections) {
+  /// The file has one set of rows, and one rule that turns a column into a sample.
+  void check_scores(const Recording& recording, const std::vector<Run>& runs) {
+    if (std::exchange(scored_, true)) {
+      throw OutputError("--scores holds one recording's scores, but there are several; search each alone");
+    }
+    const bool has_dwells = std::ranges::any_of(
+        settings_.searches, [](const SearchSettings& search) { return search.integrate || search.carrier; });
+    for (const Run& run : std::span(runs).subspan(1)) {
+      const std::int64_t at = recording.start + run.samples.begin;
+      const bool retuned =
+          recording.capture_at(at).center_hz != recording.capture_at(recording.start).center_hz;
+      if (!has_dwells && !(retuned && settings_.beams.array)) continue;
+      fail(
+          "{}: --scores cannot hold {} across the retune or gap at sample {}; search one run at a time, with "
+          "--start and --count",
+          recording.label, has_dwells ? "dwells" : "an array's beams", at);
+    }
+  }
+
+  /// `runs` are the shard's, or empty if the recording is one run.
+  void lay_out_scores(const Scanner& scanner, const Recording& recording, std::int64_t length,
+                      const std::vector<Run>& runs) {
+    ScoresFile* scores = outputs_.scores();
+    if (scores == nullptr) return;
+    if (runs.empty())
+      return scores->lay_out(score_rows(settings_, scanner, recording, length), recording.start);
+    Settings unsharded = settings_;
+    unsharded.input.shard.reset();
+    std::vector<ScoreRow> rows = score_rows(unsharded, scanner, recording, length);
+    const Run& first = runs.front();
+    const Run& last = runs.back();
+    const Stretch owned{first.samples.begin + shard_samples(first.samples.size(), first.shard).begin,
+                        last.samples.begin + shard_samples(last.samples.size(), last.shard).end};
+    for (ScoreRow& row : rows)
+      row.columns = {std::min(owned.begin, row.columns.end), std::min(owned.end, row.columns.end)};
+    scores->lay_out(rows, recording.start);
+  }
+
+  /// `origin` is the run's first sample, counted from the recording's `start`.
+  Sink sink_for(const Scanner& scanner, const Recording& recording, std::int64_t origin) {
+    Sink sink{[this, &recording, origin](std::span<const Detection> detections) {
       hits_.clear();
       for (const Detection& detection : detections) {
-        hits_.push_back(hit_of(detection, recording));
+        hits_.push_back(hit_of(moved_by(detection, origin), recording));
         summary_.add_hit(detection);
       }
       outputs_.write(hits_);
     }};
     sink.progress = [this](const Progress& progress) { outputs_.advance(progress); };
-    sink.near_miss = [this, &recording](const Detection& miss) {
-      outputs_.add_near_miss(hit_of(miss, recording));
+    sink.near_miss = [this, &recording, origin](const Detection& miss) {
+      outputs_.add_near_miss(hit_of(moved_by(miss, origin), recording));
     };
     if (ScoresFile* scores = outputs_.scores()) {
-      sink.scores = [scores, first_rows = first_score_rows(settings_, *scanner_)](
+      sink.scores = [scores, origin, first_rows = first_score_rows(settings_, scanner)](
                         int search, int row, std::int64_t first, std::span<const float> values) {
-        scores->write(first_rows[search] + row, first, values);
+        scores->write(first_rows[search] + row, origin + first, values);
       };
     }
     return sink;
@@ -185,12 +206,12 @@ class ScanRun {
   }
 
   const Settings& settings_;
-  Engine engine_;
   Summary summary_;
   Outputs outputs_;
   SearchList searches_;
-  std::unique_ptr<Scanner> scanner_;
-  Capacity capacity_;
+  ScannerPool scanners_;
+  Inputs inputs_;
+  bool scored_ = false;
   std::vector<Hit> hits_;
 };
 

@@ -58,8 +58,13 @@ void Summary::add_near_miss(int search, const Hit& miss) {
   outcome.miss = near_miss_text(miss);
 }
 
-void Summary::add_recording(const Report& report, const Recording& recording) {
+void Summary::add_recording(const Recording& recording) {
   ++recordings_;
+  provenance_.add(recording);
+}
+
+void Summary::add_run(const Report& report, const Recording& recording) {
+  ++runs_;
   samples_ += report.samples;
   if (!recording.rate_hz) duration_s_.reset();
   if (duration_s_) *duration_s_ += static_cast<double>(report.samples) / *recording.rate_hz;
@@ -86,6 +91,9 @@ std::string Summary::sought() const {
 void Summary::log() const {
   log_stages(stages_);
 
+  provenance_.log();
+  if (runs_ > recordings_)
+    spdlog::info("retunes and gaps part the samples into {} runs; no hit spans two", runs_);
   spdlog::info("searched {}{} of {} for {} ({}; method {}) in {:.2f} s", counted(samples_, "sample"),
                duration_s_ ? fmt::format(" ({:.6g} s)", *duration_s_) : "", counted(recordings_, "recording"),
                sought(), hardware_, fmt::join(methods_, " and "), stopwatch_.seconds());

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "app/input/provenance.hpp"
 #include "app/output/hit.hpp"
 #include "config/settings.hpp"
 #include "dsp/scanner.hpp"
@@ -24,7 +25,9 @@ class Summary {
   void add_scanner(const Scanner& scanner, const Receiver& receiver);
   void add_hit(const Detection& detection);
   void add_near_miss(int search, const Hit& miss);
-  void add_recording(const Report& report, const Recording& recording);
+  /// One scan: of a recording, or of one of its runs.
+  void add_run(const Report& report, const Recording& recording);
+  void add_recording(const Recording& recording);
 
   [[nodiscard]] int recordings() const { return recordings_; }
   [[nodiscard]] bool found_any() const;
@@ -48,7 +51,9 @@ class Summary {
   const std::vector<SearchSettings>& searches_;
   Stopwatch stopwatch_;
   std::vector<Outcome> outcomes_;  ///< By search.
+  Provenance provenance_;
   int recordings_ = 0;
+  std::int64_t runs_ = 0;
   std::int64_t samples_ = 0;
   std::optional<double> duration_s_ = 0;  ///< Nothing once a recording had no rate.
   std::int64_t rows_ = 0;                 ///< Of the largest bank.

@@ -23,6 +23,15 @@ std::optional<chrono::minutes> zone_offset(std::string zone) {
 
 }  // namespace
 
+std::optional<Utc> utc_of(int year, unsigned month, unsigned day, unsigned hour, unsigned minute,
+                          unsigned second) {
+  if (year < 1700 || year > 2200 || month > 12 || day > 31 || hour > 23 || minute > 59 || second > 60)
+    return {};
+  const auto date = chrono::year(year) / chrono::month(month) / chrono::day(day);
+  if (!date.ok()) return {};
+  return chrono::sys_days(date) + chrono::hours(hour) + chrono::minutes(minute) + chrono::seconds(second);
+}
+
 std::optional<Utc> parse_utc(const std::string& text) {
   int year = 0;
   unsigned month = 0, day = 0, hour = 0, minute = 0, second = 0;
@@ -31,9 +40,9 @@ std::optional<Utc> parse_utc(const std::string& text) {
                   &second, &used) != 6) {
     return {};
   }
-  const auto date = chrono::year(year) / chrono::month(month) / chrono::day(day);
-  if (!date.ok() || year < 1700 || year > 2200 || hour > 23 || minute > 59 || second > 60) return {};
-  Utc time = chrono::sys_days(date) + chrono::hours(hour) + chrono::minutes(minute) + chrono::seconds(second);
+  const std::optional<Utc> whole = utc_of(year, month, day, hour, minute, second);
+  if (!whole) return {};
+  Utc time = *whole;
 
   std::string_view rest = std::string_view(text).substr(used);
   if (rest.starts_with('.')) {

@@ -12,7 +12,11 @@ using Utc = std::chrono::sys_time<std::chrono::nanoseconds>;
 /// Nothing for other text, or outside 1700 to 2200.
 std::optional<Utc> parse_utc(const std::string& text);
 
-/// The same form, with nine decimals.
+/// The reading of a calendar and a clock, taken as UTC. Nothing if there is no such time from 1700 to 2200.
+std::optional<Utc> utc_of(int year, unsigned month, unsigned day, unsigned hour, unsigned minute,
+                          unsigned second);
+
+/// The form that parse_utc() reads, with nine decimals.
 std::string format_utc(Utc time);
 
 }  // namespace iqgrep

@@ -4,35 +4,23 @@
 
 #include <algorithm>
 
+#include "app/input/contents.hpp"
 #include "app/input/interleaver.hpp"
+#include "app/input/paths.hpp"
 #include "config/datatype.hpp"
 #include "config/text.hpp"
 
 namespace iqgrep {
 namespace {
 
-/// Asks without opening it, which would wait for a writer.
-bool is_pipe(const Path& path) {
-  std::error_code unreadable;  // Opening the file will report it.
-  return path == kStandardInput || is_other(status(path, unreadable));
-}
-
 /// The channels that a file says it has, if it does.
-std::optional<int> stated_channels(const Path& path, ReadSettings settings) {
-  std::optional<int> stated;
+std::optional<int> stated_channels(const Path& path, ReadSettings settings) try {
+  if (is_pipe(path)) return {};
   settings.channels.reset();
-  const auto level = spdlog::get_level();
-  spdlog::set_level(spdlog::level::off);  // Or each file's warnings would come twice.
-  try {
-    if (!is_pipe(path)) {
-      const Recording recording = open_recording(path, settings);
-      if (recording.states_channels) stated = recording.channels;
-    }
-  } catch (const Error&) {
-    stated.reset();  // Reported when it is opened to be searched.
-  }
-  spdlog::set_level(level);
-  return stated;
+  const Facts facts = open_contents(path, settings).facts;
+  return facts.stated_channels ? std::optional(facts.channels) : std::nullopt;
+} catch (const Error&) {
+  return {};  // Reported when it is opened to be searched.
 }
 
 Recording open_channel(const Path& path, const ReadSettings& settings) {
@@ -68,6 +56,21 @@ void check_alike(const Recording& first, const Recording& other) {
   }
 }
 
+/// A gap in any channel is a gap in all.
+void take_gaps(std::vector<Capture>& captures, const Recording& other) {
+  std::vector<Capture> gaps;
+  std::ranges::copy_if(other.captures, std::back_inserter(gaps), &Capture::begins_run);
+  std::vector<Capture> merged;
+  merged.reserve(captures.size() + gaps.size());
+  std::ranges::merge(captures, gaps, std::back_inserter(merged), {}, &Capture::first_sample,
+                     &Capture::first_sample);
+  captures.clear();
+  for (const Capture& capture : merged) {
+    if (captures.empty() || captures.back().first_sample < capture.first_sample) captures.push_back(capture);
+    captures.back().begins_run |= capture.begins_run;
+  }
+}
+
 void check_lengths(const std::vector<Recording>& files) {
   const auto length = [](const Recording& file) { return file.source->length().value(); };
   const auto [shortest, longest] = std::ranges::minmax_element(files, {}, length);
@@ -82,6 +85,7 @@ void check_lengths(const std::vector<Recording>& files) {
 
 bool implies_channel_files(const InputSettings& input) {
   if (input.channel_files || input.paths.size() < 2) return input.channel_files;
+  if (input.join || std::ranges::any_of(input.paths, is_folder)) return false;
   const auto each_has_one = [&](int if_unstated) {
     return std::ranges::all_of(input.paths, [&](const Path& path) {
       return stated_channels(path, input.read).value_or(if_unstated) == 1;
@@ -117,6 +121,9 @@ Recording open_channel_files(const std::vector<Path>& paths, ReadSettings settin
   sources.reserve(files.size());
   for (Recording& file : files) sources.push_back(std::move(file.source));
   Recording whole = std::move(files.front());
+  for (const Recording& other : std::span(files).subspan(1)) take_gaps(whole.captures, other);
+  whole.stored_bytes.reset();
+  whole.origins.channels = "the count of files";
   whole.samples_files = std::move(samples_files);
   whole.channels = static_cast<int>(paths.size());
   whole.source = interleaved(std::move(sources), whole.format, threads);

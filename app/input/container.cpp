@@ -15,6 +15,30 @@ Payload payload_of(const std::vector<Stretch>& pieces) {
           }};
 }
 
+void Facts::credit(std::string_view origin) {
+  const auto note = [&](std::string_view& noted, bool known) {
+    if (known && noted.empty()) noted = origin;
+  };
+  note(origins.format, format.has_value());
+  note(origins.channels, stated_channels.has_value());
+  note(origins.rate, rate_hz.has_value());
+  for (const Capture& capture : captures) {
+    note(origins.center, capture.center_hz.has_value());
+    note(origins.time, capture.time.has_value());
+  }
+}
+
+void Facts::fill_in(const Facts& weaker, std::string_view origin) {
+  if (!format) format = weaker.format;
+  if (!rate_hz) rate_hz = weaker.rate_hz;
+  if (!clock_time) clock_time = weaker.clock_time;
+  if (origins.center.empty()) {
+    for (Capture& capture : captures) capture.center_hz = weaker.captures.front().center_hz;
+  }
+  if (origins.time.empty()) captures.front().time = weaker.captures.front().time;
+  credit(origin);
+}
+
 Signature signature_of(std::string_view head) {
   if (head.starts_with("\x93NUMPY")) return Signature::kNumpy;
   const bool riff = head.starts_with("RIFF") || head.starts_with("RF64") || head.starts_with("BW64");

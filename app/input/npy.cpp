@@ -1,8 +1,9 @@
 #include "app/input/npy.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
-#include "app/input/container.hpp"
 #include "config/text.hpp"
 
 namespace iqgrep {
@@ -66,6 +67,42 @@ NpyHeader read_npy_header(const File& file, std::int64_t size) {
   } catch (const Error& error) {
     fail("{}: {}", file.name(), error.what());
   }
+}
+
+NpyRecording read_npy_recording(const File& file, std::int64_t size) {
+  const NpyHeader header = read_npy_header(file, size);
+  std::vector<std::int64_t> axes = header.shape;  // The slowest first.
+  std::erase(axes, 1);
+  if (header.fortran_order) std::ranges::reverse(axes);
+  if (axes.size() < 2) axes.resize(2, 1);
+  const auto [channels, samples] = std::minmax(axes[0], axes[1]);
+  if (axes.size() > 2 || channels > kMaxChannels) {
+    fail(
+        "{}: the array has the shape [{}]; expected [samples], or [samples, channels] within the limit of {} "
+        "channels",
+        file.name(), fmt::join(header.shape, ", "), kMaxChannels);
+  }
+  if (channels == 0) fail("{}: the array is empty; expected samples", file.name());
+  if (channels == 2 && !header.format.is_complex) {
+    fail(
+        "{}: a real array of the shape [{}] may be I and Q, or two channels; save i + 1j * q, or each "
+        "channel alone",
+        file.name(), fmt::join(header.shape, ", "));
+  }
+
+  NpyRecording array{.facts = {.format = header.format, .channels = static_cast<int>(channels)},
+                     .planar = axes[0] < axes[1]};
+  if (channels > 1) array.facts.stated_channels = array.facts.channels;
+  array.facts.credit("the NumPy header");
+  const std::int64_t frame_bytes = Frame{header.format, array.facts.channels}.bytes();
+  const std::int64_t present = std::min(samples, (size - header.bytes) / frame_bytes);
+  if (present < samples) {
+    const std::string cut = fmt::format("{}: cut short of its {} samples", file.name(), samples);
+    if (array.planar) fail("{}; save the array again", cut);
+    array.facts.warnings.push_back(fmt::format("{}, so only {} are read", cut, present));
+  }
+  array.values = {header.bytes, header.bytes + present * frame_bytes};
+  return array;
 }
 
 }  // namespace iqgrep

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "app/file.hpp"
+#include "app/input/container.hpp"
 #include "kernels/sample_format.hpp"
 
 namespace iqgrep {
@@ -19,5 +20,14 @@ struct NpyHeader {
 /// Reads the header of a file that has the NumPy signature and `size` bytes. Its values must be complex64,
 /// complex128, float32 or float64.
 NpyHeader read_npy_header(const File& file, std::int64_t size);
+
+/// An array as a recording: its longer axis is time, and the other, if any, the channels.
+struct NpyRecording {
+  Facts facts;
+  Stretch values;       ///< Within the file.
+  bool planar = false;  ///< One whole channel follows another.
+};
+
+NpyRecording read_npy_recording(const File& file, std::int64_t size);
 
 }  // namespace iqgrep

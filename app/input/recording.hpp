@@ -15,7 +15,7 @@ namespace iqgrep {
 struct Recording {
   Path path;                        ///< As the user gave it.
   std::string label;                ///< For messages.
-  std::vector<Path> samples_files;  ///< Other than `path` for SigMF metadata and for channel files.
+  std::vector<Path> samples_files;  ///< Other than `path` for SigMF metadata, joins and channel files.
   SampleFormat format;
   int channels = 1;
   std::optional<double> rate_hz;
@@ -27,20 +27,27 @@ struct Recording {
   /// Where the samples lie in the one samples file, if that holds them in one piece and just as they are
   /// searched.
   std::optional<Stretch> stored_bytes;
+  Origins origins;
+  std::optional<Utc> clock_time;  ///< As in Facts; nothing if the time in UTC is known.
+  std::string container;          ///< Such as "24-bit WAV".
 
   /// Of the samples searched, from `start` on. Nothing for a pipe.
   [[nodiscard]] std::optional<std::int64_t> length() const { return source->length(); }
   [[nodiscard]] const Capture& capture_at(std::int64_t sample) const;
   /// Its centre is the highest of the captures', so that a range in ppm covers them all.
   [[nodiscard]] Tuning tuning() const;
-  /// A capture among the samples searched whose centre is not that of the first of them, or null.
-  [[nodiscard]] const Capture* first_retune() const;
 };
 
 /// Templates are files like any other, but their facts are given in other words.
 enum class Role { kRecording, kTemplate };
 
-/// Opens a raw, SigMF or WAV file, or a pipe. Reads of a file use up to `threads`.
+struct Contents;
+
+/// The stretch of `contents` that `settings` asks for. Gives their warnings.
+Recording recording_of(Contents contents, const ReadSettings& settings);
+
+/// Opens a raw, SigMF, WAV or NumPy file, an archive of one recording, or a pipe. Reads of a file use up to
+/// `threads`.
 Recording open_recording(const Path& path, const ReadSettings& settings, int threads = 1,
                          Role role = Role::kRecording);
 

@@ -1,11 +1,11 @@
 #include "app/input/sigmf.hpp"
 
-#include <spdlog/spdlog.h>
-
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "app/file.hpp"
+#include "app/input/encoding.hpp"
+#include "app/input/paths.hpp"
 #include "config/datatype.hpp"
 #include "config/text.hpp"
 #include "config/yaml_limits.hpp"
@@ -15,11 +15,12 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr std::int64_t kMaxMetadataBytes = 256 << 20;
-
-/// The other file of a pair, whose extension is in capitals if this one's is.
-Path partner_of(Path path, const char* lower, const char* upper) {
-  return path.replace_extension(path.extension().string().starts_with(".SIGMF") ? upper : lower);
+/// The worth of the last decimal of a time.
+double time_step_of(std::string_view time) {
+  const std::size_t point = time.find('.');
+  if (point == std::string_view::npos) return 1;
+  const std::size_t decimals = time.find_first_not_of("0123456789", point + 1) - point - 1;
+  return std::pow(10.0, -static_cast<double>(decimals));
 }
 
 /// The typed fields of one JSON object. A null counts as absent.
@@ -60,6 +61,9 @@ class Fields {
     return static_cast<std::int64_t>(value);
   }
 
+  /// Of a number that is there. It is exact even past 2^53, as a receiver's count since 1970 may be.
+  [[nodiscard]] std::int64_t whole(const char* key) const { return object_.at(key).get<std::int64_t>(); }
+
   [[noreturn]] void refuse(const char* key, std::string_view expected) const {
     fail("{} in {} is {:.60}; expected {}", key, name_, object_.at(key).dump(), expected);
   }
@@ -88,10 +92,11 @@ class MetadataReader {
 
     read_global({*global, "global"});
     if (bad_time_) {
-      spdlog::warn(
+      sigmf_.facts.warnings.push_back(fmt::format(
           "{}: core:datetime is '{}', so utc is left out; expected a time such as 2025-11-15T17:34:32.2Z",
-          path_.string(), *bad_time_);
+          path_.string(), *bad_time_));
     }
+    sigmf_.facts.credit("the SigMF metadata");
     return std::move(sigmf_);
   }
 
@@ -111,7 +116,15 @@ class MetadataReader {
     Capture capture{fields.count("core:sample_start"), fields.number("core:frequency")};
     if (const auto time = fields.text("core:datetime")) {
       capture.time = parse_utc(*time);
-      if (!capture.time) bad_time_ = time;
+      if (capture.time) {
+        // The finest counts for all, as some writers leave off zeros.
+        sigmf_.facts.time_step_s = std::min(sigmf_.facts.time_step_s, time_step_of(*time));
+      } else {
+        bad_time_ = time;
+      }
+    }
+    if (const auto index = fields.number("core:global_index"); index && std::abs(*index) < 0x1p62) {
+      capture.global_index = fields.whole("core:global_index");
     }
     std::vector<Capture>& captures = sigmf_.facts.captures;
     if (capture.first_sample < captures.back().first_sample) {
@@ -128,8 +141,7 @@ class MetadataReader {
   }
 
   void read_global(const Fields& global) {
-    if (global.flag("core:metadata_only") == true)
-      fail("core:metadata_only is true, so there are no samples");
+    sigmf_.metadata_only = global.flag("core:metadata_only").value_or(false);
     Facts& facts = sigmf_.facts;
     const std::int64_t channels = channels_ ? *channels_ : global.count("core:num_channels", 1);
     if (channels < 1 || channels > kMaxChannels) {
@@ -150,8 +162,7 @@ class MetadataReader {
     if (dataset && (dataset->empty() || dataset->find_first_of("/\\") != std::string::npos)) {
       global.refuse("core:dataset", "the name of a file in the same folder");
     }
-    sigmf_.dataset =
-        dataset ? Path(path_).replace_filename(*dataset) : partner_of(path_, ".sigmf-data", ".SIGMF-DATA");
+    sigmf_.dataset = dataset ? Path(path_).replace_filename(*dataset) : partner_of(path_, ".sigmf-data");
     if (sigmf_.dataset == kStandardInput) sigmf_.dataset = "." / sigmf_.dataset;
     sigmf_.trailing_bytes = global.count("core:trailing_bytes");
 
@@ -162,10 +173,11 @@ class MetadataReader {
     }
   }
 
-  void warn_if_required(const Fields& extension) const {
+  void warn_if_required(const Fields& extension) {
     if (extension.flag("optional").value_or(true)) return;
-    spdlog::warn("{}: the SigMF extension '{}' is marked as required, but only core fields are read",
-                 path_.string(), extension.text("name").value_or(""));
+    sigmf_.facts.warnings.push_back(
+        fmt::format("{}: the SigMF extension '{}' is marked as required, but only core fields are read",
+                    path_.string(), extension.text("name").value_or("")));
   }
 
   Path path_;
@@ -195,9 +207,9 @@ Payload Sigmf::payload(std::int64_t dataset_size) const {
 }
 
 std::optional<Path> sigmf_metadata_of(const Path& path) {
-  const std::string extension = lowercase(path.extension().string());
+  const std::string extension = extension_of(path);
   if (extension == ".sigmf-meta") return path;
-  if (extension == ".sigmf-data") return partner_of(path, ".sigmf-meta", ".SIGMF-META");
+  if (extension == ".sigmf-data") return partner_of(path, ".sigmf-meta");
   return {};
 }
 
@@ -206,16 +218,17 @@ Sigmf read_sigmf(const Path& metadata, const ReadSettings& settings) {
   const std::int64_t size = file.size().value_or(0);
   if (size == 0) fail("{}: the file is empty; expected SigMF metadata", file.name());
   if (size > kMaxMetadataBytes) fail("{}: larger than the limit of 256 MiB for SigMF metadata", file.name());
-  const std::string text = file.text_at(0, size);
-  try {
-    return MetadataReader(metadata, settings).read(text);
-  } catch (const Json::exception& error) {
-    const std::string_view what = error.what();  // Begins with the library's own "[code] ".
-    fail("{}: expected SigMF metadata, which is JSON in UTF-8: {:.300}", file.name(),
-         what.substr(what.find(' ') + 1));
-  } catch (const Error& error) {
-    fail("{}: {}", file.name(), error.what());
-  }
+  return parse_sigmf(metadata, file.text_at(0, size), settings);
+}
+
+Sigmf parse_sigmf(const Path& metadata, std::string text, const ReadSettings& settings) try {
+  return MetadataReader(metadata, settings).read(as_utf8(std::move(text)));
+} catch (const Json::exception& error) {
+  const std::string_view what = error.what();  // Begins with the library's own "[code] ".
+  fail("{}: expected SigMF metadata, which is JSON in UTF-8 or UTF-16: {:.300}", metadata.string(),
+       what.substr(what.find(' ') + 1));
+} catch (const Error& error) {
+  fail("{}: {}", metadata.string(), error.what());
 }
 
 }  // namespace iqgrep

@@ -7,10 +7,13 @@
 
 namespace iqgrep {
 
+constexpr std::int64_t kMaxMetadataBytes = 256 << 20;
+
 /// The fields of a .sigmf-meta file that a search uses.
 struct Sigmf {
   Facts facts;
   Path dataset;
+  bool metadata_only = false;
   std::vector<std::int64_t> header_bytes{0};  ///< Before each of the captures in `facts`.
   std::int64_t trailing_bytes = 0;
 
@@ -22,5 +25,7 @@ std::optional<Path> sigmf_metadata_of(const Path& path);
 
 /// A format or channel count in `settings` overrides the metadata's, which may then be absent or wrong.
 Sigmf read_sigmf(const Path& metadata, const ReadSettings& settings);
+/// The same of metadata that is already in memory.
+Sigmf parse_sigmf(const Path& metadata, std::string text, const ReadSettings& settings);
 
 }  // namespace iqgrep

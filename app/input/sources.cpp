@@ -10,22 +10,22 @@
 
 #include "config/datatype.hpp"
 #include "config/text.hpp"
-#include "kernels/parallel.hpp"
 
 namespace iqgrep {
 namespace {
 
 /// Judges a stream once its size is known, and returns its whole samples.
-std::int64_t checked_length(const File& file, std::int64_t payload_bytes, Frame frame, Stretch wanted) {
+std::int64_t checked_length(const std::string& name, std::int64_t payload_bytes, Frame frame,
+                            Stretch wanted) {
   const std::int64_t length = payload_bytes / frame.bytes();
   const std::string type =
       (frame.channels > 1 ? fmt::format("{}-channel ", frame.channels) : "") + datatype_name(frame.format);
   if (length <= 0) {
-    fail("{}: empty of samples; expected at least one {} sample, of {} bytes, after any header", file.name(),
-         type, frame.bytes());
+    fail("{}: empty of samples; expected at least one {} sample, of {} bytes, after any header", name, type,
+         frame.bytes());
   }
   if (wanted.begin >= length) {
-    fail("{}: --start is sample {}, but there are only {}; give an earlier start", file.name(), wanted.begin,
+    fail("{}: --start is sample {}, but there are only {}; give an earlier start", name, wanted.begin,
          length);
   }
   if (const std::int64_t spare = payload_bytes % frame.bytes(); spare > 0) {
@@ -34,51 +34,31 @@ std::int64_t checked_length(const File& file, std::int64_t payload_bytes, Frame 
         "not {} or it has a header (see --format, --channels and --header-bytes, or a template's :format= "
         "and "
         ":header_bytes=)",
-        file.name(), spare, type);
+        name, spare, type);
   }
   return length;
 }
 
-class FileSource : public Source {
+class StoredSource : public Source {
  public:
-  FileSource(std::shared_ptr<const File> file, Payload payload, Frame frame, Stretch wanted, int threads)
-      : file_(std::move(file)),
-        payload_(std::move(payload)),
+  StoredSource(const std::string& name, Bytes samples, Frame frame, Stretch wanted)
+      : samples_(std::move(samples)),
         sample_bytes_(frame.bytes()),
-        wanted_{wanted.begin, std::min(wanted.end, checked_length(*file_, payload_.bytes, frame, wanted))},
-        threads_(std::min(threads, kMostReadingThreads)) {}
+        wanted_{wanted.begin, std::min(wanted.end, checked_length(name, samples_.size, frame, wanted))} {}
 
   [[nodiscard]] std::optional<std::int64_t> length() const override { return wanted_.size(); }
 
   Read read(std::int64_t first, std::int64_t count, std::byte* stored) override {
     count = std::clamp<std::int64_t>(wanted_.size() - first, 0, count);
-    const std::int64_t begin = (wanted_.begin + first) * sample_bytes_;
-    const std::int64_t total = count * sample_bytes_;
-    for (std::int64_t done = 0; done < total;) {
-      const Stretch piece = payload_.locate(begin + done);
-      const std::int64_t size = std::min(piece.size(), total - done);
-      read_piece(piece.begin, std::span(stored + done, size));
-      done += size;
-    }
+    if (count > 0)
+      samples_.read((wanted_.begin + first) * sample_bytes_, std::span(stored, count * sample_bytes_));
     return {count, first + count >= wanted_.size()};
   }
 
  private:
-  static constexpr std::size_t kSliceBytes = 1 << 20;
-
-  void read_piece(std::int64_t position, std::span<std::byte> bytes) const {
-    parallel_for(divide_up(bytes.size(), kSliceBytes), threads_, [&](std::size_t slice, int) {
-      const std::size_t at = slice * kSliceBytes;
-      file_->read_at(position + static_cast<std::int64_t>(at),
-                     bytes.subspan(at, std::min(kSliceBytes, bytes.size() - at)));
-    });
-  }
-
-  std::shared_ptr<const File> file_;
-  Payload payload_;
+  Bytes samples_;
   std::int64_t sample_bytes_;
   Stretch wanted_;
-  int threads_;
 };
 
 class PipeSource : public Source {
@@ -124,7 +104,7 @@ class PipeSource : public Source {
       filled += got;
       received_ += got;
       ended_ = got == 0;
-      if (ended_) checked_length(*pipe_, received_ - header_bytes_.value_or(0), frame_, wanted_);
+      if (ended_) checked_length(pipe_->name(), received_ - header_bytes_.value_or(0), frame_, wanted_);
     }
     return static_cast<std::int64_t>(filled);
   }
@@ -158,9 +138,8 @@ class PipeSource : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> file_source(std::shared_ptr<const File> file, Payload payload, Frame frame,
-                                    Stretch wanted, int threads) {
-  return std::make_unique<FileSource>(std::move(file), std::move(payload), frame, wanted, threads);
+std::unique_ptr<Source> stored_source(const std::string& name, Bytes samples, Frame frame, Stretch wanted) {
+  return std::make_unique<StoredSource>(name, std::move(samples), frame, wanted);
 }
 
 std::unique_ptr<Source> pipe_source(std::shared_ptr<const File> pipe,

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "app/file.hpp"
+#include "app/input/bytes.hpp"
 #include "app/input/container.hpp"
 #include "dsp/source.hpp"
 
@@ -11,12 +12,8 @@
 
 namespace iqgrep {
 
-/// One thread copies from the page cache far more slowly than a GPU searches.
-constexpr int kMostReadingThreads = 8;
-
-/// Reads a file in any order. Large reads are shared among up to `threads`.
-std::unique_ptr<Source> file_source(std::shared_ptr<const File> file, Payload payload, Frame frame,
-                                    Stretch wanted, int threads);
+/// Reads samples in any order. `name` is for messages.
+std::unique_ptr<Source> stored_source(const std::string& name, Bytes samples, Frame frame, Stretch wanted);
 
 /// Reads a pipe as its bytes arrive. Unless `header_bytes` is given, a known header is an error.
 std::unique_ptr<Source> pipe_source(std::shared_ptr<const File> pipe,

@@ -1,16 +1,16 @@
 #include "app/input/wav.hpp"
 
-#include <spdlog/spdlog.h>
-
 #include <algorithm>
 #include <cctype>
 
+#include "app/input/auxi.hpp"
 #include "config/text.hpp"
 
 namespace iqgrep {
 namespace {
 
 constexpr std::int64_t kChunkHeaderBytes = 8;
+constexpr std::int64_t kLongestAuxi = 1 << 16;
 constexpr std::int64_t kUnknownSize = 0xFFFFFFFF;
 
 struct Chunk {
@@ -103,7 +103,7 @@ std::optional<Component> component_of(std::int64_t tag, std::int64_t bits) {
   constexpr int kFloat = 3;
   if (tag == kPcm && bits == 8) return Component::kU8;
   if (tag == kPcm && bits == 16) return Component::kI16;
-  if (tag == kPcm && bits == 32) return Component::kI32;
+  if (tag == kPcm && (bits == 24 || bits == 32)) return Component::kI32;
   if (tag == kFloat && bits == 32) return Component::kF32;
   if (tag == kFloat && bits == 64) return Component::kF64;
   return {};
@@ -128,13 +128,15 @@ Facts read_format(const File& file, Stretch body) {
   }
   const std::optional<Component> component = component_of(tag, bits);
   if (!component) {
-    fail("{}: this WAV has {}-bit samples in encoding {}; convert it to 8, 16 or 32-bit PCM, or to float",
+    fail("{}: this WAV has {}-bit samples in encoding {}; convert it to 8 to 32-bit PCM, or to float",
          file.name(), bits, tag);
   }
   Facts facts{.format = SampleFormat{*component, channels > 1},
               .channels = static_cast<int>((channels + 1) / 2)};
   facts.stated_channels = facts.channels;
+  facts.packed_24_bits = bits == 24;
   if (rate > 0) facts.rate_hz = static_cast<double>(rate);
+  facts.credit("the WAV header");
   return facts;
 }
 
@@ -143,15 +145,20 @@ Facts read_format(const File& file, Stretch body) {
 Wav read_wav(const std::shared_ptr<const File>& file, std::int64_t size) {
   ChunkWalker walker(file, size);
   Wav wav{.payload = {.locate = DataCursor(walker, file->name())}};
+  Facts auxiliary;
+  std::vector<std::string> warnings;
   while (const std::optional<Chunk> chunk = walker.next()) {
+    if (chunk->id == "auxi" && chunk->body.end <= size) {
+      auxiliary = read_auxi(file->text_at(chunk->body.begin, std::min(chunk->body.size(), kLongestAuxi)));
+    }
     if (chunk->id == "fmt " && chunk->body.size() >= 16 && chunk->body.end <= size) {
       wav.facts = read_format(*file, chunk->body);
     }
     if (chunk->id == "data") wav.payload.bytes += chunk->body.size();
     if (chunk->size_is_wrong) {
-      spdlog::warn(
+      warnings.push_back(fmt::format(
           "{}: the size of the WAV data at byte {} does not fit the file, so it is read to the file's end",
-          file->name(), chunk->body.begin);
+          file->name(), chunk->body.begin));
     }
   }
   if (!wav.facts.format) {
@@ -161,9 +168,11 @@ Wav read_wav(const std::shared_ptr<const File>& file, std::int64_t size) {
         file->name());
   }
   if (walker.bytes_left() >= kChunkHeaderBytes) {
-    spdlog::warn("{}: the last {} bytes are not a WAV chunk, and are left out", file->name(),
-                 walker.bytes_left());
+    warnings.push_back(fmt::format("{}: the last {} bytes are not a WAV chunk, and are left out",
+                                   file->name(), walker.bytes_left()));
   }
+  wav.facts.fill_in(auxiliary, "the WAV's auxi chunk");
+  wav.facts.warnings = std::move(warnings);
   return wav;
 }
 

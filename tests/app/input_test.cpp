@@ -55,6 +55,19 @@ TEST_F(Input, RawPresentsOnlyTheStretchWanted) {
   EXPECT_EQ(read_all(recording), payload_.substr(400, 200));
 }
 
+TEST_F(Input, StoredBytesAreGivenOnlyIfTheyAreTheSamplesSearched) {
+  EXPECT_EQ(open("a.wav", wav(pcm16_, chunk("data", payload_))).stored_bytes.value_or(Stretch{}).begin, 44);
+  EXPECT_FALSE(open("a.wav", wav(wav_format(1, 24), chunk("data", payload_))).stored_bytes);
+  EXPECT_FALSE(open("a.cs16", payload_, {.conjugate = true}).stored_bytes);
+  EXPECT_FALSE(
+      open_channel_files({scratch_ / "a.cs16", scratch_.write("b.cs16", payload_)}, {}).stored_bytes);
+}
+
+TEST_F(Input, ConjugatingKeepsTheExtremesInRange) {
+  EXPECT_EQ(read_all(open("a.cs8", "\x80\x80\x01\x7F", {.conjugate = true})), "\x80\x7F\x01\x81");
+  EXPECT_EQ(read_all(open("a.cu8", "\x80\x80\x01\x01", {.conjugate = true})), "\x80\x7F\x01\xFE");
+}
+
 TEST_F(Input, ThreadsShareALargeRead) {
   const std::string bytes = random_bytes(3'500'000);
   EXPECT_TRUE(read_all(open("a.cu8", bytes)) == bytes);
@@ -72,7 +85,7 @@ TEST_F(Input, WhatIsNotSamplesIsRefused) {
   EXPECT_THAT(mistake("a.cu8", ""), mentions("a.cu8", "empty"));
   EXPECT_THAT(mistake("a.cu8", "x"), mentions("a.cu8", "at least one cu8 sample"));
   EXPECT_THAT(mistake("a.cu8", payload_, {.start = {2000}}), mentions("--start", "only 2000"));
-  EXPECT_THAT(mistake("a.npy", "\x93NUMPY" + payload_, typed), mentions("a.npy", "tofile"));
+  EXPECT_THAT(mistake("a.npy", "\x93NUMPY" + payload_, typed), mentions("a.npy", "NumPy header"));
   EXPECT_THAT(mistake("a.cf32.GZ", payload_, typed), mentions("unpack"));
   EXPECT_THAT(mistake("a.sigmf-data", payload_), mentions("a.sigmf-meta", "--format"));
   EXPECT_THAT(refusal([&] { open_recording(scratch_ / "", typed); }), mentions("directory"));
@@ -124,7 +137,7 @@ TEST_F(Input, Rf64GivesItsSizeInItsFirstChunk) {
 
 TEST_F(Input, WavThatCannotBeReadSaysWhy) {
   const std::string data = chunk("data", payload_);
-  EXPECT_THAT(mistake("a.wav", wav(wav_format(1, 24), data)), mentions("a.wav", "24-bit", "convert"));
+  EXPECT_THAT(mistake("a.wav", wav(wav_format(3, 24), data)), mentions("a.wav", "24-bit", "convert"));
   EXPECT_THAT(mistake("a.wav", wav(wav_format(1, 16, 3), data)), mentions("a.wav", "3 channels", "even"));
   EXPECT_THAT(mistake("a.wav", wav(wav_format(1, 16, 130), data)), mentions("limit"));
   EXPECT_THAT(mistake("a.wav", wav(pcm16_, data).substr(0, 30)), mentions("cut short"));

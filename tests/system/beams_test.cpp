@@ -234,20 +234,22 @@ TEST_F(Beams, ChannelFilesMustAgree) {
               mentions("absent.cs16", "No such file"));
 }
 
-TEST_F(Beams, AnArrayNeedsOneCentreFrequency) {
+TEST_F(Beams, AnArrayNeedsACentreFrequency) {
   record(line_, 23, -41);
   const std::string options = " --channels 4 -t code.cf32 --array line:0.28 --azimuths 90 --offsets 0";
   EXPECT_THAT(refused("all.cs16" + options), mentions("all.cs16", "centre frequency", "unknown", "--center"));
   EXPECT_THAT(refused("all.cs16 --center 0" + options), mentions("centre frequency", "0 Hz", "--center"));
-  const std::pair<std::string, const char*> retunes[] = {
-      {"", "unknown at sample 9000"}, {R"(, "core:frequency": 9e8)", "900000000 Hz at sample 9000"}};
-  for (const auto& [frequency, cause] : retunes) {
-    describe("all", R"("core:sample_rate": 1e6)",
-             R"({"core:frequency": 5e8}, {"core:sample_start": 9000)" + frequency + "}");
-    EXPECT_THAT(refused("all.sigmf-meta" + options), mentions("500000000 Hz at sample 0", cause, "--count"));
-    EXPECT_THAT(scan("all.sigmf-meta --count 9000" + options).each("azimuth_deg"),
-                ElementsAre(DoubleNear(23, 1.5)));
-  }
+  describe("all", R"("core:sample_rate": 1e6)", R"({"core:frequency": 5e8}, {"core:sample_start": 9000})");
+  EXPECT_THAT(refused("all.sigmf-meta" + options), mentions("from sample 9000", "unknown", "--center"));
+}
+
+TEST_F(Beams, AnArrayTakesEachRunsOwnCentre) {
+  // At half the frequency, the antennas are half as many wavelengths apart.
+  record(response(line_, 23), response(line_of(4, 0.14), -41));
+  describe("all", R"("core:sample_rate": 1e6)",
+           R"({"core:frequency": 5e8}, {"core:sample_start": 9000, "core:frequency": 2.5e8})");
+  expect_bearings(
+      scan("all.sigmf-meta --channels 4 -t code.cf32 --array line:0.28 --azimuths 90 --offsets 0"), 23, -41);
 }
 
 TEST_F(Beams, OptionsThatDoNotGoTogetherAreNamed) {
