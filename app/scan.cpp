@@ -142,7 +142,9 @@ class ScanRun {
 
   /// The file has one set of rows, and one rule that turns a column into a sample.
   void check_scores(const Recording& recording, const std::vector<Run>& runs) {
-    if (std::exchange(scored_, true)) {
+    const bool several_files =
+        inputs_.files().size() > recording.samples_files.size() && !settings_.input.join;
+    if (std::exchange(scored_, true) || several_files) {
       throw OutputError("--scores holds one recording's scores, but there are several; search each alone");
     }
     const bool has_dwells = std::ranges::any_of(

@@ -87,9 +87,11 @@ class Walker {
          entry.increment(error)) {
       const Path& path = entry->path();
       const std::string name = path.filename().string();
-      if (name.starts_with(".iqgrep-") || is_own(path)) continue;
+      if (name.starts_with(".iqgrep-")) continue;
       std::error_code gone;
-      (entry->is_symlink(gone) || name.starts_with("._") ? listing_.skipped : entries).push_back(path);
+      const bool skipped = entry->is_symlink(gone) || name.starts_with("._") ||
+                           (is_own(path) && extension_of(path) != ".sigmf-meta");
+      (skipped ? listing_.skipped : entries).push_back(path);
     }
     if (error)
       listing_.errors.push_back(
@@ -99,14 +101,14 @@ class Walker {
   }
 
   [[nodiscard]] bool is_own(const Path& path) const {
-    // Metadata that is to be annotated still stands for its samples.
-    if (extension_of(path) == ".sigmf-meta" && is_plain_file(partner_of(path, ".sigmf-data"))) return false;
     std::error_code absent;
     return std::ranges::any_of(own_, [&](const Path& own) { return equivalent(own, path, absent); });
   }
 
   bool describes_samples(const Path& metadata, std::set<Path>& described) const try {
     const Sigmf sigmf = read_sigmf(metadata, settings_);
+    // A recording's own metadata stands for it even if it is to be annotated.
+    if (is_own(metadata) && sigmf.dataset.stem() != metadata.stem()) return false;
     return !sigmf.metadata_only && described.insert(sigmf.dataset).second;
   } catch (const Error&) {
     described.insert(partner_of(metadata, ".sigmf-data"));

@@ -18,8 +18,9 @@ void log_skipped(const std::vector<Path>& skipped, bool format_given) {
   std::vector<std::string> names(skipped.begin(),
                                  skipped.begin() + static_cast<int>(std::min(skipped.size(), kNamed)));
   if (skipped.size() > kNamed) names.push_back(fmt::format("and {} more", skipped.size() - kNamed));
-  spdlog::info("skipped {} (links, or not known as recordings{}): {}", counted(std::ssize(skipped), "file"),
-               format_given ? "" : "; bare samples need --format", fmt::join(names, ", "));
+  spdlog::info("skipped {} (links, outputs, or not known as recordings{}): {}",
+               counted(std::ssize(skipped), "file"), format_given ? "" : "; bare samples need --format",
+               fmt::join(names, ", "));
   for (const Path& path : skipped) spdlog::debug("skipped {}", path.string());
 }
 

@@ -39,7 +39,7 @@ TEST_F(Directories, AreSearchedInNameOrderWithoutWhatIsNoRecording) {
               ElementsAre("d/dump.sigmf-meta", "d/sub/pair.sigmf-meta", "d/take2.wav", "d/take10.C16"));
   EXPECT_THAT(outcome.err, mentions("skipped 7 files", "--format", "(2 of 4) from the SigMF metadata"));
   EXPECT_THAT(recordings_in(find("d/loop/ --format ci16")), testing::Contains("d/loop/bare.bin"));
-  EXPECT_THAT(find("d --format ci16 -o d/hits.jsonl").err, mentions("skipped 6 files", "5 recordings"));
+  EXPECT_THAT(find("d --format ci16 -o d/hits.jsonl").err, mentions("skipped 7 files", "5 recordings"));
 }
 
 TEST_F(Directories, ScoresAreNeitherSearchedNorWrittenOverARecording) {
