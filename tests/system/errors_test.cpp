@@ -41,7 +41,7 @@ TEST_F(Errors, NameTheOption) {
       {"--threshold 45", "at most 1"},
       {"--threshold 0.5 --false-alarms 1/h", "--false-alarms"},
       {"--shard 2/2", "N - 1"},
-      {"-o hits.csv", ".jsonl"},
+      {"-o hits.txt", ".jsonl"},
       {"--ofsets 5k", "--ofsets"},
       {"-c absent.yaml", "absent.yaml"}};
   for (const auto& [options, cause] : cases)
