@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "config/datatype.hpp"
+#include "config/parameters.hpp"
 #include "config/range.hpp"
+#include "config/templates.hpp"
 #include "config/text.hpp"
 
 namespace iqgrep {
@@ -16,12 +19,6 @@ constexpr int kMaxThreads = 1024;
 Path parse_path(const Given& given) {
   if (given.text.empty()) fail("expected a file's name");
   return given.text == kStandardInput ? Path(given.text) : given.folder / given.text;
-}
-
-Path parse_file_path(const Given& given) {
-  Path path = parse_path(given);
-  if (path == kStandardInput) fail("expected a file, as standard input is for the recording");
-  return path;
 }
 
 Path parse_output_path(const Given& given, const std::vector<std::string_view>& extensions) {
@@ -38,11 +35,6 @@ Utc parse_time(std::string_view text) {
   return *time;
 }
 
-std::string parse_name(std::string_view text) {
-  if (text.empty()) fail("expected a name");
-  return std::string(text);
-}
-
 Shard parse_shard(std::string_view text) {
   constexpr int kMaxShards = 1 << 20;
   if (const auto parts = split(text, '/'); parts.size() == 2) {
@@ -57,44 +49,6 @@ Duration above_zero(Duration duration) {
   return duration;
 }
 
-void set_parameter(TemplateSettings& waveform, std::string_view parameter) {
-  const std::size_t equals = parameter.find('=');
-  if (equals == std::string_view::npos) fail("expected KEY=VALUE in place of '{}'", parameter);
-  const std::string_view value = trimmed(parameter.substr(equals + 1));
-  const auto choose = [](std::string_view key) {
-    return parse_choice(key, {"format", "rate", "name", "header_bytes", "header-bytes"});
-  };
-  switch (parse_named("a parameter", parameter.substr(0, equals), choose)) {
-    case 0:
-      waveform.read.format = parse_datatype(value);
-      break;
-    case 1:
-      waveform.read.rate_hz = parse_rate(value);
-      break;
-    case 2:
-      waveform.name = parse_name(value);
-      break;
-    default:
-      waveform.read.header_bytes = parse_bytes(value, 0);
-  }
-}
-
-/// `FILE[:KEY=VALUE,...]`. Colons elsewhere belong to the path, as in a time of day.
-TemplateSettings parse_template(const Given& given) {
-  const std::size_t colon = given.text.rfind(':');
-  const std::string_view tail = colon == std::string_view::npos ? "" : given.text.substr(colon + 1);
-  const bool has_parameters = tail.find('=') < tail.find('/');
-
-  TemplateSettings waveform{
-      .typed = parse_path(given).string(),
-      .path = parse_file_path({has_parameters ? given.text.substr(0, colon) : given.text, given.folder})};
-  waveform.name = waveform.path.stem().string();
-  if (has_parameters) {
-    for (const std::string_view parameter : split(tail, ',')) set_parameter(waveform, parameter);
-  }
-  return waveform;
-}
-
 /// `names` are in the enumeration's order.
 template <class Enum>
 void set_choice(Enum& choice, const Given& given, const std::vector<std::string_view>& names) {
@@ -107,6 +61,12 @@ bool takes_templates(const SearchSettings& search, std::string_view /*text*/ = {
 }
 bool takes_carriers(const SearchSettings& search, std::string_view /*text*/ = {}) {
   return search.carrier || search.templates.empty();
+}
+bool takes_repeats(const SearchSettings& search, std::string_view /*text*/) {
+  const auto has_period = [](const TemplateSettings& waveform) {
+    return waveform.defaults().period_s.has_value();
+  };
+  return search.carrier || search.period || std::ranges::any_of(search.templates, has_period);
 }
 
 constexpr Option<InputSettings> kInput[] = {
@@ -180,10 +140,13 @@ constexpr Option<BeamSettings> kBeams[] = {
 
 constexpr Option<SearchSettings> kSearch[] = {
     {.name = "template",
-     .value = "FILE",
-     .help = "A waveform to look for; repeatable. Takes parameters: sync.bin:format=ci8,rate=2M",
-     .set = [](SearchSettings& search,
-               const Given& given) { search.templates.push_back(parse_template(given)); },
+     .value = "WAVEFORM",
+     .help = "What to look for; repeatable. A file (sync.bin:format=ci8,rate=2M), a cut (FILE@START+LENGTH) "
+             "or a built-in (gps-l1ca:prn=5; see iqgrep waveforms)",
+     .set =
+         [](SearchSettings& search, const Given& given) {
+           std::ranges::move(parse_templates(given), std::back_inserter(search.templates));
+         },
      .clear = [](SearchSettings& search) { search.templates.clear(); },
      .list_key = "templates",
      .letter = "t",
@@ -209,7 +172,7 @@ constexpr Option<SearchSettings> kSearch[] = {
     {.name = "offsets",
      .value = "RANGE",
      .help = "Frequency offsets: LOW:HIGH[:STEP], 5k, 20ppm, -108k+-2k or all. Default: 25ppm if known, else "
-             "0; all for carriers",
+             "0; a built-in's own; all for carriers",
      .set = [](SearchSettings& search, const Given& given) { search.offsets = parse_offsets(given.text); },
      .fits = [](const SearchSettings& search,
                 std::string_view text) { return takes_templates(search) || !parse_offsets(text).step; }},
@@ -224,7 +187,7 @@ constexpr Option<SearchSettings> kSearch[] = {
      .help = "Average the scores of M repeats, or a carrier's power over M FFTs",
      .set = [](SearchSettings& search,
                const Given& given) { search.integrate = parse_int(given.text, 1, kMaxRepeats); },
-     .fits = [](const SearchSettings& search, std::string_view) { return search.carrier || search.period; }},
+     .fits = takes_repeats},
     {.name = "false-alarms",
      .value = "N/h",
      .help = "False alarms to allow per s, min, h or day of recording. Default: one per 1e10 samples",
@@ -295,6 +258,12 @@ constexpr Option<Engine> kEngine[] = {
 };
 
 }  // namespace
+
+Path parse_file_path(const Given& given) {
+  Path path = parse_path(given);
+  if (path == kStandardInput) fail("expected a file, as standard input is for the recording");
+  return path;
+}
 
 Options<InputSettings> input_options() { return kInput; }
 Options<BeamSettings> beam_options() { return kBeams; }

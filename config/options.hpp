@@ -14,6 +14,9 @@ struct Given {
   std::string_view name;  ///< As a message calls the option, with any file and line.
 };
 
+/// A file's path, which is not standard input.
+Path parse_file_path(const Given& given);
+
 /// The one definition of an option, for the command line, --help and YAML.
 template <class Target>
 struct Option {

@@ -97,6 +97,18 @@ double parse_rate(std::string_view text) {
   return *rate;
 }
 
+double parse_baud(std::string_view text) {
+  const auto baud = scaled(text, kPrefixes, {"", "hz", "bd", "baud", "bps", "b/s", "bit/s", "cps", "chip/s"});
+  if (!baud) fail("expected bits or chips per second, such as 9600 or 38.4k (mega is a capital M)");
+  return *baud;
+}
+
+double parse_seconds(std::string_view text) {
+  const auto seconds = scaled(text, kTimes, {""});
+  if (!seconds) fail("expected a time with its unit, such as 50us, 1ms or 2s");
+  return *seconds;
+}
+
 double parse_drift(std::string_view text) {
   const auto drift = scaled(text, kPrefixes, {"", "hz/s", "hz/sec"});
   if (!drift) fail("expected a drift in Hz/s, such as 200 or 2 kHz/s");

@@ -29,6 +29,10 @@ double parse_number(std::string_view text);
 double parse_hertz(std::string_view text);
 /// `2.4M`, `2.4e6`, `2.4 MHz`, `2400 kS/s`, `2.4Msps`; above 0.
 double parse_rate(std::string_view text);
+/// `9600`, `38.4 kbaud`, `1Mbps`, `100 kchip/s`.
+double parse_baud(std::string_view text);
+/// `1ms`, `2 min`; never a bare number.
+double parse_seconds(std::string_view text);
 /// `-200`, `2 kHz/s`.
 double parse_drift(std::string_view text);
 /// `0.13`, `13cm`, `130 mm`.

@@ -35,10 +35,13 @@ double cycles_of(TypedOffset offset, Tuning tuning) {
   return offset.cycles + hertz / needed_rate(tuning.rate_hz, "--offsets");
 }
 
-Span default_offsets(Tuning tuning) {
-  if (!tuning.rate_hz || !tuning.center_hz) return {};
-  const double reach = std::min(cycles_of({.ppm = kDefaultPpm}, tuning), kNyquist);
-  return {-reach, reach};
+Span default_offsets(const UsualCarrier& carrier, Tuning tuning) {
+  if (!tuning.rate_hz) return {};
+  const double reach = usual_reach_hz(carrier, tuning.center_hz) / *tuning.rate_hz;
+  double middle =
+      carrier.fixed ? (carrier.hertz - tuning.center_hz.value_or(carrier.hertz)) / *tuning.rate_hz : 0;
+  if (std::abs(middle) > kNyquist) middle = 0;  // A converter has moved it.
+  return {std::max(middle - reach, -kNyquist), std::min(middle + reach, kNyquist)};
 }
 
 Span resolve_offsets(const OffsetRange& range, Tuning tuning) {
@@ -90,6 +93,12 @@ std::int64_t whole_samples(Duration duration, std::optional<double> rate_hz, std
   return std::llround(std::min(samples_of(duration, rate_hz, option), static_cast<double>(kLargestCount)));
 }
 
+double usual_reach_hz(const UsualCarrier& carrier, std::optional<double> center_hz) {
+  // A centre of 0 is what recorders write when they have none.
+  const double tuned_hz = center_hz.value_or(0) != 0 ? std::abs(*center_hz) : carrier.hertz;
+  return carrier.spread_hz + kDefaultPpm * tuned_hz / 1e6;
+}
+
 Search resolve_search(const SearchSettings& settings, std::vector<Template> templates, Tuning tuning,
                       SampleFormat format) {
   Search search{.name = settings.name,
@@ -100,7 +109,8 @@ Search resolve_search(const SearchSettings& settings, std::vector<Template> temp
   if (settings.carrier) {
     search.carrier = resolve_carriers(settings, tuning, format);
   } else {
-    search.offsets = settings.offsets ? resolve_offsets(*settings.offsets, tuning) : default_offsets(tuning);
+    search.offsets = settings.offsets ? resolve_offsets(*settings.offsets, tuning)
+                                      : default_offsets(settings.usual_carrier, tuning);
   }
   if (settings.period && settings.integrate) {
     search.integration = {samples_of(*settings.period, tuning.rate_hz, "--period"), *settings.integrate};

@@ -21,6 +21,9 @@ struct Tuning {
 /// The nearest whole number of samples. `option` is named if it needs a rate and there is none.
 std::int64_t whole_samples(Duration duration, std::optional<double> rate_hz, std::string_view option);
 
+/// How far from its place a signal may appear, with the receiver's clock error.
+double usual_reach_hz(const UsualCarrier& carrier, std::optional<double> center_hz);
+
 /// A completed search for one recording, with the samples of the templates that `settings` lists.
 Search resolve_search(const SearchSettings& settings, std::vector<Template> templates, Tuning tuning,
                       SampleFormat format = {});

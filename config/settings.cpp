@@ -1,9 +1,12 @@
 #include "config/settings.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <set>
 
+#include "config/search_defaults.hpp"
+#include "config/templates.hpp"
 #include "config/text.hpp"
 
 namespace iqgrep {
@@ -63,15 +66,11 @@ void check(const SearchSettings& search) {
   if (search.drifts && !search.carrier) {
     fail("{}--drifts needs --carrier, such as --carrier 32768; a template takes --offsets", search.origin);
   }
-  if (!search.templates.empty()) {
-    if (search.period ? !search.integrate : search.integrate && !search.carrier) {
-      fail("{}--period and --integrate go together, such as --period 1ms --integrate 10", search.origin);
-    }
-    return;
-  }
+  if (!search.templates.empty()) return;
   if (!search.carrier) {
     fail(
-        "{}there is nothing to look for; give a template with -t FILE, or under a search's templates, or "
+        "{}there is nothing to look for; give a template with -t FILE or a built-in such as -t gps-l1ca, or "
+        "under a search's templates, or "
         "look for carriers with --carrier SIZE",
         search.origin);
   }
@@ -85,17 +84,38 @@ void check(const SearchSettings& search) {
   }
 }
 
-/// Takes the carriers out of a search that has templates too.
-SearchSettings split_off_carriers(SearchSettings& both) {
-  SearchSettings carriers{.origin = both.origin,
-                          .name = both.name,
-                          .carrier = std::exchange(both.carrier, {}),
-                          .drifts = std::exchange(both.drifts, {}),
-                          .integrate = both.integrate,
-                          .false_alarms = both.false_alarms,
-                          .keep_dc = both.keep_dc};
-  if (!both.period) both.integrate.reset();
-  return carriers;
+/// The searches that look for the templates of `search`.
+std::vector<SearchSettings> templates_of(SearchSettings search, const InputSettings& input) {
+  const bool has_carriers = std::exchange(search.carrier, {}).has_value();
+  search.drifts.reset();
+  make_distinct(search.templates);
+  for (TemplateSettings& waveform : search.templates) {
+    inherit_facts(waveform, input);
+    waveform.keep_dc = search.keep_dc;
+  }
+  std::vector<SearchSettings> parts = with_waveform_defaults(std::move(search));
+  const bool any_repeats = has_carriers || std::ranges::any_of(parts, [](const SearchSettings& part) {
+                             return part.period.has_value();
+                           });
+  for (SearchSettings& part : parts) {
+    if (part.period ? !part.integrate : part.integrate && !any_repeats) {
+      fail("{}--period and --integrate go together, such as --period 1ms --integrate 10", part.origin);
+    }
+    if (!part.period) part.integrate.reset();
+  }
+  return parts;
+}
+
+/// The search that looks for the carriers of `search`.
+SearchSettings carriers_of(const SearchSettings& search) {
+  if (search.templates.empty()) return search;
+  return {.origin = search.origin,
+          .name = search.name,
+          .carrier = search.carrier,
+          .drifts = search.drifts,
+          .integrate = search.integrate,
+          .false_alarms = search.false_alarms,
+          .keep_dc = search.keep_dc};
 }
 
 }  // namespace
@@ -121,9 +141,8 @@ Settings completed(Settings settings) {
       fail("{}two searches have the name '{}'; give each its own", search.origin, search.name);
     }
     check(search);
-    make_distinct(search.templates);
-    SearchSettings& added = settings.searches.emplace_back(std::move(search));
-    if (added.carrier && !added.templates.empty()) settings.searches.push_back(split_off_carriers(added));
+    std::ranges::move(templates_of(search, settings.input), std::back_inserter(settings.searches));
+    if (search.carrier) settings.searches.push_back(carriers_of(search));
   }
   return settings;
 }

@@ -12,6 +12,7 @@
 #include "config/quantity.hpp"
 #include "config/utc.hpp"
 #include "dsp/scanner.hpp"
+#include "dsp/waveforms/waveform.hpp"
 #include "kernels/engine.hpp"
 #include "kernels/sample_format.hpp"
 
@@ -55,11 +56,29 @@ struct BeamSettings {
   [[nodiscard]] bool wanted() const { return array || weights; }
 };
 
+struct Cut {
+  Duration start;
+  Duration length;
+};
+
+struct BuiltIn {
+  const Waveform* waveform = nullptr;
+  WaveformArguments arguments;
+};
+
 struct TemplateSettings {
-  std::string typed;  ///< The path and its parameters.
-  Path path;
+  std::string typed;  ///< The path or the built-in, and its parameters.
+  Path path;          ///< Empty for a built-in.
   std::string name;
   ReadSettings read;
+  std::optional<int> channel;
+  std::optional<Cut> cut;
+  bool keep_dc = false;  ///< A cut keeps its recording's DC if the search does.
+  std::optional<BuiltIn> built_in;
+
+  [[nodiscard]] SearchDefaults defaults() const {
+    return built_in ? built_in->waveform->defaults(built_in->arguments) : SearchDefaults{};
+  }
 };
 
 struct SearchSettings {
@@ -76,6 +95,7 @@ struct SearchSettings {
   std::string threshold_given;  ///< Where and how, as its range is known only when the search is.
   std::optional<Duration> guard;
   bool keep_dc = false;
+  UsualCarrier usual_carrier;  ///< That of its built-ins, which sets the default offsets.
 
   /// What a completed search looks for, as Detection::waveform counts it: each template, or its carriers.
   [[nodiscard]] int waveforms() const { return carrier ? 1 : static_cast<int>(templates.size()); }
@@ -100,7 +120,8 @@ struct Settings {
 };
 
 /// Checks what no single option can, and gives each search and each of its templates a name of its own.
-/// A search for both templates and carriers becomes two, which share its name.
+/// A search for both templates and carriers becomes two, which share its name, and so does one whose
+/// built-ins bring different defaults.
 Settings completed(Settings settings);
 
 }  // namespace iqgrep

@@ -10,3 +10,4 @@ add_library(iqgrep_dsp STATIC
 # Nothing here is NaN or infinite, so complex products need no recovery from those.
 target_compile_options(iqgrep_dsp PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fcx-fortran-rules>)
 target_link_libraries(iqgrep_dsp PUBLIC iqgrep_kernels PRIVATE Eigen3::Eigen fmt::fmt Threads::Threads)
+add_subdirectory(waveforms)

@@ -31,7 +31,9 @@ SearchList::SearchList(const std::vector<SearchSettings>& searches) : searches_(
 std::vector<Path> SearchList::template_files() const {
   std::vector<Path> paths;
   for (const std::vector<TemplateFile>& files : templates_) {
-    for (const TemplateFile& file : files) paths.push_back(file.samples_file());
+    for (const TemplateFile& file : files) {
+      if (!file.samples_file().empty()) paths.push_back(file.samples_file());
+    }
   }
   return paths;
 }
@@ -59,9 +61,12 @@ void SearchList::warn_of_short_templates(const Scanner& scanner) {
       if (!warned_too_short_.insert(&templates_[search][waveform]).second) continue;
       spdlog::warn(
           "the template {} is too short for the automatic threshold: weak occurrences will be missed, and "
-          "look-alikes may be reported. Check its datatype, use a longer one, subtract its mean if it is "
-          "on/off keyed, or give --threshold",
-          searches_[search].waveform_name(waveform));
+          "look-alikes may be reported. {}",
+          searches_[search].waveform_name(waveform),
+          searches_[search].templates[waveform].built_in
+              ? "Lengthen it if its parameters allow, or give --threshold"
+              : "Check its datatype, use a longer one, subtract its mean if it is on/off keyed, or give "
+                "--threshold");
     }
   }
 }
@@ -81,7 +86,7 @@ void SearchList::warn_of_length(const Recording& recording, std::int64_t length,
           recording.label, length, *search.carrier);
     }
     for (int waveform = 0; waveform < std::ssize(templates_[index]); ++waveform) {
-      const std::int64_t needed = templates_[index][waveform].length();
+      const std::int64_t needed = std::ssize(templates_[index][waveform].at_rate(recording.rate_hz).samples);
       if (needed <= length) continue;
       spdlog::warn("{}: its {} samples are shorter than the template {}, of {}, which cannot be found there",
                    recording.label, length, search.waveform_name(waveform), needed);

@@ -7,21 +7,30 @@
 
 namespace iqgrep {
 
-/// A template as its file holds it.
+/// A template of any kind: a file, a cut from one, or a built-in.
 class TemplateFile {
  public:
   explicit TemplateFile(const TemplateSettings& settings);
 
-  /// The template for a recording at this rate. It is named by its path, for the library's errors.
+  /// The template for a recording at this rate, which lasts until a call with another rate. It is named as it
+  /// was given, for the library's errors.
   [[nodiscard]] const Template& at_rate(std::optional<double> rate_hz) const;
 
-  [[nodiscard]] std::int64_t length() const { return std::ssize(waveform_.samples); }
+  /// At the file's own rate; 0 for a built-in.
+  [[nodiscard]] std::int64_t length() const { return std::ssize(stored_.samples); }
+  /// Empty for a built-in.
   [[nodiscard]] const Path& samples_file() const { return samples_file_; }
 
  private:
-  Template waveform_;
+  [[nodiscard]] Template made_at(std::optional<double> rate_hz) const;
+  [[nodiscard]] Signal resampled_to(double rate_hz) const;
+
+  std::optional<BuiltIn> built_in_;
+  Template stored_;
   std::optional<double> rate_hz_;
   Path samples_file_;
+  mutable std::optional<Template> made_;
+  mutable std::optional<double> made_rate_hz_;
 };
 
 }  // namespace iqgrep
