@@ -95,8 +95,8 @@ std::int64_t whole_samples(Duration duration, std::optional<double> rate_hz, std
 
 double usual_reach_hz(const UsualCarrier& carrier, std::optional<double> center_hz) {
   // A centre of 0 is what recorders write when they have none.
-  const double tuned_hz = center_hz.value_or(0) != 0 ? std::abs(*center_hz) : carrier.hertz;
-  return carrier.spread_hz + kDefaultPpm * tuned_hz / 1e6;
+  if (center_hz.value_or(0) != 0) return carrier.spread_hz + kDefaultPpm * std::abs(*center_hz) / 1e6;
+  return carrier.spread_hz + carrier.clock_ppm.value_or(kDefaultPpm) * carrier.hertz / 1e6;
 }
 
 Search resolve_search(const SearchSettings& settings, std::vector<Template> templates, Tuning tuning,

@@ -35,7 +35,7 @@ std::string describe(const SearchDefaults& defaults) {
   if (defaults.period_s) text += fmt::format(" --period {:g}ms", 1e3 * *defaults.period_s);
   if (defaults.repeats) text += fmt::format(" --integrate {}", *defaults.repeats);
   if (defaults.period_s && !defaults.repeats) text += " (with --integrate)";
-  if (defaults.threshold) text += fmt::format(" --threshold {}", *defaults.threshold);
+  if (defaults.threshold) text += fmt::format(" --threshold {:.2g}", *defaults.threshold);
   return text;
 }
 

@@ -58,13 +58,15 @@ void SearchList::warn_of_short_templates(const Scanner& scanner) {
     if (searches_[search].threshold) continue;
     for (int waveform = 0; waveform < std::ssize(templates_[search]); ++waveform) {
       if (!scanner.summary(search, waveform).too_short) continue;
+      // A standard's waveform has the length that it has.
+      if (searches_[search].templates[waveform].defaults() != SearchDefaults{}) continue;
       if (!warned_too_short_.insert(&templates_[search][waveform]).second) continue;
       spdlog::warn(
           "the template {} is too short for the automatic threshold: weak occurrences will be missed, and "
           "look-alikes may be reported. {}",
           searches_[search].waveform_name(waveform),
           searches_[search].templates[waveform].built_in
-              ? "Lengthen it if its parameters allow, or give --threshold"
+              ? "Use a longer one, or give --threshold"
               : "Check its datatype, use a longer one, subtract its mean if it is on/off keyed, or give "
                 "--threshold");
     }

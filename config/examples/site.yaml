@@ -23,6 +23,11 @@ searches:                      # All of them share one pass over the samples.
     period: 1ms                # Too weak for one repeat, so average ten.
     integrate: 10
 
+  - name: sensors
+    templates:
+      - wmbus-t1               # Built-in, with offsets of its own. iqgrep waveforms lists them.
+      - fsk:bits=0xaaaa2dd4,baud=38.4k,deviation=20k
+
 output:
   files: [hits.jsonl]          # As well as standard output.
 

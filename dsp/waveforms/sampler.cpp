@@ -45,6 +45,21 @@ Signal Sampler::chips(const Signal& values, std::optional<double> baud) const {
                [&](double time) { return values[static_cast<std::size_t>(time)]; });
 }
 
+Signal Sampler::pulses(const Signal& values, double baud) const {
+  const auto chip = [&](double index) {
+    return index >= 0 && index < static_cast<double>(values.size()) ? values[static_cast<std::size_t>(index)]
+                                                                    : 0;
+  };
+  return shape(static_cast<double>(values.size()), baud, baud, [&](double time) {
+    // A sample is centred on its time, unless samples fit chips exactly and so need share none.
+    const double width = baud / *rate_hz_;
+    const double begin = std::abs(std::remainder(1 / width, 1)) < 1e-3 ? time : time - width / 2;
+    const double first = std::floor(begin);
+    const double share = std::min((first + 1 - begin) / width, 1.0);
+    return share * chip(first) + (1 - share) * chip(first + 1);
+  });
+}
+
 Signal Sampler::subcarriers(const Signal& values, double spacing_hz, double symbols, double start) const {
   const auto count = static_cast<double>(values.size());
   return shape(symbols, spacing_hz, count * spacing_hz, [&](double time) {

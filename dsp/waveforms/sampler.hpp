@@ -22,6 +22,9 @@ class Sampler {
   [[nodiscard]] Signal shape(double symbols, double baud, double least_rate_hz, const Shape& at) const;
   /// Rectangular chips. With no `baud`, each is one sample.
   [[nodiscard]] Signal chips(const Signal& values, std::optional<double> baud) const;
+  /// The same, but a sample that two chips share takes their mean, as in a receiver. That matters for a few
+  /// short pulses.
+  [[nodiscard]] Signal pulses(const Signal& values, double baud) const;
   /// An OFDM symbol whose middle value, or the upper of the two, lies at 0 Hz. It may be continued, to run
   /// for `symbols` from `start`.
   [[nodiscard]] Signal subcarriers(const Signal& values, double spacing_hz, double symbols = 1,

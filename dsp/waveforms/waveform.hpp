@@ -45,9 +45,10 @@ struct WaveformArguments {
 
 /// Where in frequency a signal is to be expected, before the receiver's clock error.
 struct UsualCarrier {
-  double hertz = 0;      ///< 0 if it has none.
-  bool fixed = false;    ///< Otherwise it is only typical.
-  double spread_hz = 0;  ///< Each way, from Doppler and the transmitter's tolerance.
+  double hertz = 0;                 ///< 0 if it has none.
+  bool fixed = false;               ///< Otherwise it is only typical.
+  double spread_hz = 0;             ///< Each way, from Doppler and the transmitter's tolerance.
+  std::optional<double> clock_ppm;  ///< To allow where the recording has no centre, if not the usual.
 
   bool operator==(const UsualCarrier&) const = default;
 };

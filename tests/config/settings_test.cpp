@@ -24,7 +24,7 @@ TEST_F(Configuration, TheExampleLoads) {
   const Settings settings = completed(load_configuration(folder / "site.yaml"));
   EXPECT_THAT(settings.input.paths, testing::ElementsAre(folder / "captures/roof.bin"));
   EXPECT_EQ(settings.input.read.center_hz, 868.95e6);
-  ASSERT_EQ(settings.searches.size(), 2);
+  ASSERT_EQ(settings.searches.size(), 4);  // The two built-ins differ in their offsets.
   const TemplateSettings& waveform = settings.searches[0].templates.at(1);
   EXPECT_EQ(waveform.path, folder / "templates/short_sync.bin");
   EXPECT_EQ(waveform.name, "short_sync");

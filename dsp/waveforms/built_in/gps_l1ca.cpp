@@ -28,7 +28,10 @@ Signal make(const WaveformArguments& arguments, const Sampler& sampler) {
 }
 
 SearchDefaults defaults(const WaveformArguments& /*arguments*/) {
-  return {.carrier = {.hertz = 1575.42e6, .fixed = true, .spread_hz = 5e3}, .period_s = 1e-3, .repeats = 10};
+  // Each ppm costs 200 rows for the 32 codes, and a receiver that is used for GPS usually has a TCXO.
+  return {.carrier = {.hertz = 1575.42e6, .fixed = true, .spread_hz = 5e3, .clock_ppm = 3},
+          .period_s = 1e-3,
+          .repeats = 10};
 }
 
 }  // namespace

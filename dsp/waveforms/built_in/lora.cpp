@@ -1,9 +1,12 @@
+#include <algorithm>
 #include <cmath>
 
 #include "dsp/waveforms/sequences.hpp"
 
 namespace iqgrep {
 namespace {
+
+constexpr int kUsualSymbols = 8;
 
 // Rising chirps alone trade time against frequency, and match a symbol early or late. The falling ones do not
 // let them.
@@ -21,7 +24,11 @@ Signal make(const WaveformArguments& arguments, const Sampler& sampler) {
   });
 }
 
-SearchDefaults defaults(const WaveformArguments& /*arguments*/) { return {.carrier = {.hertz = 915e6}}; }
+SearchDefaults defaults(const WaveformArguments& arguments) {
+  // A strong packet's payload matches a few symbols by chance, far above the noise. Ask for four, or more.
+  const double four_symbols = 4 / (arguments.find("symbols").value_or(kUsualSymbols) + 4.25);
+  return {.carrier = {.hertz = 915e6}, .threshold = std::max(four_symbols * four_symbols, 0.1)};
+}
 
 }  // namespace
 
@@ -31,7 +38,8 @@ Waveform lora_waveform() {
           "sf=7,bandwidth=125k",
           {{"sf", WaveformParameter::kMember, "The spreading factor", 5, 12},
            {"bandwidth", WaveformParameter::kHertz, "The width of the sweep", 1e3, 2e6, 125e3},
-           {"symbols", WaveformParameter::kWhole, "The rising chirps before the sync word", 1, 65535, 8},
+           {"symbols", WaveformParameter::kWhole, "The rising chirps before the sync word", 1, 65535,
+            kUsualSymbols},
            {"sync", WaveformParameter::kWhole,
             "The sync word: 0x34 (52) for LoRaWAN, 0x12 for private networks", 0, 255, 0x34}},
           make,

@@ -7,7 +7,7 @@ namespace {
 Signal make(const WaveformArguments& arguments, const Sampler& sampler) {
   Bits slots = bits_of("1010000101000000");
   for (const bool bit : arguments.bits) slots.insert(slots.end(), {bit, !bit});
-  return sampler.chips(keyed(slots, 0, 1), 2e6);
+  return sampler.pulses(keyed(slots, 0, 1), 2e6);
 }
 
 SearchDefaults defaults(const WaveformArguments& arguments) {
