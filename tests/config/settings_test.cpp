@@ -119,7 +119,7 @@ TEST_F(Configuration, NamesTheLineAndKeyOfAMistake) {
   EXPECT_THAT(mistake("searches:\n  name: a\n"), mentions("site.yaml:2:", "list"));
   EXPECT_THAT(mistake("searches:\n- {threshold: 0.5, false_alarms: 1/h}\n"),
               mentions("site.yaml:2:", "keep one"));
-  EXPECT_THAT(mistake("output: {files: [hits.csv]}\n"), mentions("output.files", ".jsonl"));
+  EXPECT_THAT(mistake("output: {files: [hits.txt]}\n"), mentions("output.files", ".jsonl"));
   EXPECT_THAT(mistake("input: {rate: 1M\n"), mentions("site.yaml:", "YAML"));
   EXPECT_THAT(mistake("input:\n\trate: 1M\n\tformat: cu8\n"), mentions("site.yaml:", "tabs"));
   EXPECT_THAT(mistake("input: {}\n---\ninput: {}\n"), mentions("site.yaml:2:", "second document"));
