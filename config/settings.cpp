@@ -129,7 +129,7 @@ Settings completed(Settings settings) {
   }
   check(settings.input);
   check(settings.beams);
-  if (settings.output.scores && paths.size() > 1 && !settings.input.channel_files) {
+  if (settings.output.scores && paths.size() > 1 && !settings.input.channel_files && !settings.input.join) {
     fail("--scores holds one recording's scores, but there are {} recordings; search each alone",
          paths.size());
   }

@@ -21,6 +21,13 @@ std::optional<Utc> after(Utc time, long double nanoseconds) {
 
 }  // namespace
 
+std::optional<Utc> time_within(const Capture& capture, long double samples, std::optional<double> rate_hz) {
+  if (samples == 0) return capture.time;
+  if (!capture.time || !rate_hz) return {};
+  // A double would lose nanoseconds after some weeks of recording.
+  return after(*capture.time, samples / *rate_hz * 1e9L);
+}
+
 bool time_jumps(const Capture& earlier, const Capture& later, std::optional<double> rate_hz, double step_s) {
   constexpr double kJitterSeconds = 0.005;  // A host stamps samples when it gets them.
   constexpr double kClockError = 100e-6;    // A cheap receiver's crystal against the host's clock.
@@ -62,10 +69,10 @@ void set_start_time(Facts& facts, Utc start) {
     const std::int64_t now_lost = samples_lost_before(capture).value_or(lost);
     if (capture.time) {
       capture.time = after(*capture.time, shift);
-    } else if (before.time && facts.rate_hz) {
+    } else {
       const long double samples =
           static_cast<long double>(capture.first_sample - before.first_sample) + now_lost - lost;
-      capture.time = after(*before.time, samples / *facts.rate_hz * 1e9L);
+      capture.time = time_within(before, samples, facts.rate_hz);
     }
     lost = now_lost;
   }

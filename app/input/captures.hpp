@@ -4,6 +4,9 @@
 
 namespace iqgrep {
 
+/// The time this many samples into a capture. Nothing where its own time or the rate is unknown.
+std::optional<Utc> time_within(const Capture& capture, long double samples, std::optional<double> rate_hz);
+
 /// Whether the later of two captures has a time that the samples between them do not explain. The times are
 /// written to `step_s`. False where a time or the rate is unknown.
 bool time_jumps(const Capture& earlier, const Capture& later, std::optional<double> rate_hz, double step_s);

@@ -118,7 +118,7 @@ void take_from_name(Facts& facts, const Path& path, const ReadSettings& settings
   if (facts.clock_time && named_hz > 0x1p32) facts.origins.center = {};
 
   facts.fill_in({.format = datatype_of_extension(path.extension().string())}, "the extension");
-  facts.fill_in(named, "the file name");
+  facts.fill_in(named, kFromName);
   if (facts.origins.center.empty() && !settings.center_hz) {
     facts.warnings.insert(facts.warnings.end(), named.warnings.begin(), named.warnings.end());
   }

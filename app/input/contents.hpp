@@ -7,6 +7,7 @@
 namespace iqgrep {
 
 constexpr std::string_view kFromOptions = "the options";
+constexpr std::string_view kFromName = "the file name";
 
 /// All of one recording, with what the options, the file and its name say of it, in that precedence.
 /// Members mean what they do in Recording.

@@ -6,14 +6,6 @@
 namespace iqgrep {
 namespace {
 
-/// The lesser of a type's two extremes, decoded. That of 32 bits serves for 24 too.
-float full_scale_of(Component component) {
-  return with_component_type(component, []<class Stored>(Stored) {
-    if (std::is_floating_point_v<Stored>) return 1.0F;
-    return std::min(decode_component(std::numeric_limits<Stored>::max(), false), 1 - 0x1p-23F);
-  });
-}
-
 struct Sums {
   double power = 0;
   double re = 0;
@@ -44,6 +36,13 @@ struct Sums {
 };
 
 }  // namespace
+
+float full_scale_of(Component component) {
+  return with_component_type(component, []<class Stored>(Stored) {
+    if (std::is_floating_point_v<Stored>) return 1.0F;
+    return std::min(decode_component(std::numeric_limits<Stored>::max(), false), 1 - 0x1p-23F);
+  });
+}
 
 Levels measure_levels(const Recording& recording) {
   const int channels = recording.channels;

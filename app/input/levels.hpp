@@ -23,6 +23,9 @@ struct Levels {
   std::vector<Level> channels;
 };
 
+/// The lesser of a type's two extremes, decoded; 1 for floats. That of 32 bits serves for 24 too.
+float full_scale_of(Component component);
+
 /// Reads all of the recording's source.
 Levels measure_levels(const Recording& recording);
 

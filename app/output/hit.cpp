@@ -2,18 +2,9 @@
 
 #include <cmath>
 
+#include "app/input/captures.hpp"
+
 namespace iqgrep {
-namespace {
-
-std::optional<Utc> time_within(const Capture& capture, std::int64_t sample, double delay, double rate_hz) {
-  // A double would lose nanoseconds after some weeks of recording.
-  const long double seconds = (static_cast<long double>(sample - capture.first_sample) + delay) / rate_hz;
-  constexpr long double kLongest = 1e9;  // Keeps an absurd rate from overflowing the clock.
-  if (!capture.time || std::abs(seconds) > kLongest) return {};
-  return *capture.time + std::chrono::nanoseconds(std::llround(seconds * 1e9L));
-}
-
-}  // namespace
 
 Hit describe(const Detection& detection, const Recording& recording, const SearchSettings& search) {
   Hit hit{.recording = recording.path.native(),
@@ -31,7 +22,8 @@ Hit describe(const Detection& detection, const Recording& recording, const Searc
   const Capture& capture = recording.capture_at(hit.sample);
   if (const auto rate_hz = recording.rate_hz) {
     hit.time_s = (static_cast<double>(hit.sample) + detection.delay) / *rate_hz;
-    hit.utc = time_within(capture, hit.sample, detection.delay, *rate_hz);
+    hit.utc = time_within(
+        capture, static_cast<long double>(hit.sample - capture.first_sample) + detection.delay, rate_hz);
     hit.offset_hz = detection.offset * *rate_hz;
     const std::int64_t coherent_length = search.carrier ? *search.carrier : detection.length;
     hit.cn0_dbhz = detection.snr_db + 10 * std::log10(*rate_hz / static_cast<double>(coherent_length));

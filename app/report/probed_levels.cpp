@@ -5,17 +5,15 @@
 #include <algorithm>
 #include <limits>
 
+#include "app/input/levels.hpp"
 #include "app/report/packing.hpp"
 
 namespace iqgrep {
 namespace {
 
 float rail_of(SampleFormat format) {
-  return with_component_type(format.component, []<class Stored>(Stored) {
-    if (std::is_floating_point_v<Stored>) return std::numeric_limits<float>::infinity();
-    constexpr float kRailOf24Bits = 1 - 0x1p-23F;  // Such samples are read as 32 bits.
-    return std::min(decode_component(std::numeric_limits<Stored>::max(), false), kRailOf24Bits);
-  });
+  const float full_scale = full_scale_of(format.component);
+  return full_scale < 1 ? full_scale : std::numeric_limits<float>::infinity();  // Floats may pass 1.
 }
 
 std::string rounded(double value, double scale) { return page_number(std::round(value * scale) / scale); }

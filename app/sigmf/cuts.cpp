@@ -8,6 +8,7 @@
 #include <fstream>
 #include <map>
 
+#include "app/input/captures.hpp"
 #include "app/output/pending_file.hpp"
 #include "app/sigmf/metadata.hpp"
 
@@ -49,13 +50,7 @@ std::vector<Capture> captures_of(const Recording& recording, Stretch samples) {
     Capture& part = parts.emplace_back(*capture);
     const std::int64_t skipped = std::max<std::int64_t>(samples.begin - part.first_sample, 0);
     part.first_sample += skipped - samples.begin;
-    if (skipped == 0 || !part.time) continue;
-    constexpr long double kLongestSeconds = 1e9;  // Keeps an absurd rate from overflowing the clock.
-    const long double seconds =
-        recording.rate_hz ? static_cast<long double>(skipped) / *recording.rate_hz : INFINITY;
-    part.time = seconds > kLongestSeconds
-                    ? std::nullopt
-                    : std::optional(*part.time + std::chrono::nanoseconds(std::llround(seconds * 1e9L)));
+    part.time = time_within(*capture, skipped, recording.rate_hz);
   }
   return parts;
 }

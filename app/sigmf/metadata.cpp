@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "app/file.hpp"
+#include "app/input/paths.hpp"
+#include "app/input/sigmf.hpp"
 #include "config/datatype.hpp"
 
 namespace iqgrep {
@@ -58,16 +60,13 @@ std::string SigmfMetadata::text(const Path& path) const {
 }
 
 void check_metadata_size(const Path& path, std::size_t bytes) {
-  if (bytes <= SigmfMetadata::kMaxBytes) return;
+  if (bytes <= kMaxMetadataBytes) return;
   throw OutputError(fmt::format(
       "{}: these annotations would pass the limit of 256 MiB for SigMF metadata; ask for fewer, or "
       "write hits to a .jsonl or .csv file",
       path.string()));
 }
 
-Path conforming_dataset_of(Path metadata) {
-  const bool capitals = metadata.extension().string().starts_with(".SIGMF");
-  return metadata.replace_extension(capitals ? ".SIGMF-DATA" : ".sigmf-data");
-}
+Path conforming_dataset_of(const Path& metadata) { return partner_of(metadata, ".sigmf-data"); }
 
 }  // namespace iqgrep

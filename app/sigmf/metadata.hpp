@@ -12,8 +12,6 @@ namespace iqgrep {
 
 /// All that a .sigmf-meta file holds, for writing.
 struct SigmfMetadata {
-  static constexpr std::int64_t kMaxBytes = 256 << 20;
-
   SigmfMetadata() = default;
   /// Of a new recording.
   SigmfMetadata(Frame frame, std::optional<double> rate_hz, const std::vector<Capture>& parts);
@@ -33,6 +31,6 @@ struct SigmfMetadata {
 void check_metadata_size(const Path& path, std::size_t bytes);
 
 /// NAME.sigmf-data for NAME.sigmf-meta.
-Path conforming_dataset_of(Path metadata);
+Path conforming_dataset_of(const Path& metadata);
 
 }  // namespace iqgrep

@@ -1,10 +1,10 @@
 #include "app/sigmf/metadata_reader.hpp"
 
-#include <iconv.h>
-
 #include <nlohmann/json.hpp>
 
 #include "app/file.hpp"
+#include "app/input/encoding.hpp"
+#include "app/input/sigmf.hpp"
 #include "config/text.hpp"
 #include "config/yaml_limits.hpp"
 
@@ -12,21 +12,6 @@ namespace iqgrep {
 namespace {
 
 using Json = nlohmann::json;
-
-/// Windows editors mark UTF-16 with a BOM. The JSON parser skips that of UTF-8.
-std::string as_utf8(std::string bytes) {
-  if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) return bytes;
-  std::string text(bytes.size() * 3 / 2, '\0');
-  char* in = bytes.data();
-  char* out = text.data();
-  std::size_t in_left = bytes.size();
-  std::size_t out_left = text.size();
-  const std::unique_ptr<void, int (*)(iconv_t)> converter(iconv_open("UTF-8", "UTF-16"), iconv_close);
-  iconv(converter.get(), &in, &in_left, &out, &out_left);
-  if (in_left > 0) fail("its UTF-16 is broken at byte {}", bytes.size() - in_left);
-  text.resize(text.size() - out_left);
-  return text;
-}
 
 JsonMembers members_of(const Json& object) {
   JsonMembers members;
@@ -78,7 +63,7 @@ std::optional<SigmfMetadata> read_whole_metadata(const Path& path) try {
   if (!exists(path) || file_size(path) == 0) return {};
   const File file = File::open(path);
   const std::int64_t size = file.size().value_or(0);
-  if (size > SigmfMetadata::kMaxBytes) fail("it is larger than the limit of 256 MiB");
+  if (size > kMaxMetadataBytes) fail("it is larger than the limit of 256 MiB");
   return parse_metadata(as_utf8(file.text_at(0, size)));
 } catch (const std::bad_alloc&) {
   throw;

@@ -22,9 +22,8 @@ double default_rate(const std::vector<SignalSettings>& templates) {
   std::optional<double> highest;
   for (const SignalSettings& signal : templates) {
     const TemplateSettings& waveform = *signal.waveform;
-    highest = std::max(highest, is_regular_file(waveform.path)
-                                    ? open_recording(waveform.path, waveform.read, 1, Role::kTemplate).rate_hz
-                                    : waveform.read.rate_hz);
+    highest = std::max(highest, is_regular_file(waveform.path) ? TemplateFile(waveform).own_rate_hz()
+                                                               : waveform.read.rate_hz);
   }
   return highest.value_or(kDefaultRateHz);
 }
@@ -99,7 +98,7 @@ class ScenePlanner {
     double span = 0;
     if (signal.waveform) {
       const TemplateFile file(*signal.waveform);
-      scene_.template_files.push_back(file.samples_file());
+      if (!file.samples_file().empty()) scene_.template_files.push_back(file.samples_file());
       emitter.name = signal.waveform->name;
       emitter.waveform = with_unit_energy(file.at_rate(scene_.rate_hz).samples);
       emitter.length = std::ssize(emitter.waveform);

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "app/input/contents.hpp"
 #include "app/templates/template_samples.hpp"
 #include "config/text.hpp"
 #include "dsp/waveforms/resample.hpp"
@@ -24,7 +25,9 @@ TemplateFile::TemplateFile(const TemplateSettings& settings)
       stored_{settings.built_in || settings.cut ? settings.typed : settings.path.string()} {
   if (built_in_) return;
   const Recording file = open_recording(settings.path, settings.read, 1, Role::kTemplate);
-  rate_hz_ = file.rate_hz;
+  // The 100k of sync_100k.cf32 is as often its symbol rate; a recorder would have written the centre too.
+  const bool in_doubt = !settings.cut && file.origins.rate == kFromName && file.origins.center != kFromName;
+  if (!in_doubt) rate_hz_ = file.rate_hz;
   samples_file_ = file.samples_files.front();
   stored_.samples = template_samples(file, settings);
 }

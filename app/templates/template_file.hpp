@@ -18,6 +18,7 @@ class TemplateFile {
 
   /// At the file's own rate; 0 for a built-in.
   [[nodiscard]] std::int64_t length() const { return std::ssize(stored_.samples); }
+  [[nodiscard]] std::optional<double> own_rate_hz() const { return rate_hz_; }
   /// Empty for a built-in.
   [[nodiscard]] const Path& samples_file() const { return samples_file_; }
 

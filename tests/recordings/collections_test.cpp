@@ -84,6 +84,23 @@ TEST_F(Joins, PartsWithHeadersLoseNothingAtTheCut) {
   expect_plain_hits(find("both.sigmf.gz --join"));
 }
 
+TEST_F(Joins, HaveTheScoresOfTheWhole) {
+  scratch_.write("whole.cs16", pcm_);
+  scratch_.write("p1.cs16", pcm_.substr(0, kCut));
+  scratch_.write("p2.cs16", pcm_.substr(kCut));
+  expect_plain_hits(find("whole.cs16 --rate 1M --scores whole.npy"));
+  expect_plain_hits(find("p?.cs16 --join --rate 1M --scores joined.npy"));
+  EXPECT_TRUE(scratch_.read("joined.npy") == scratch_.read("whole.npy"));
+}
+
+TEST_F(Joins, NeverLoseAPartsMetadata) {
+  save_sigmf("p1", pcm_.substr(0, kCut));
+  save_sigmf("p2", pcm_.substr(kCut));
+  const std::string before = scratch_.read("p1.sigmf-meta");
+  EXPECT_THAT(refused("p?.sigmf-meta --join -t code.cf32 -o p1.sigmf-meta"), mentions("p1.sigmf-meta"));
+  EXPECT_EQ(scratch_.read("p1.sigmf-meta"), before);
+}
+
 TEST_F(Joins, AGapBetweenPartsIsTold) {
   save_sigmf("p1", pcm_.substr(0, kCut), R"({"core:datetime": "2025-01-01T00:00:00Z"})");
   save_sigmf("p2", pcm_.substr(kCut), R"({"core:datetime": "2025-01-01T00:01:00Z"})");

@@ -22,6 +22,8 @@ std::string from_hex(const std::string& hex) {
 
 }  // namespace
 
+bool has_browser() { return std::system("command -v chromium >/dev/null") == 0; }
+
 Seen browse(const std::filesystem::path& page, const std::string& script, int width) {
   const Scratch folder;
   folder.write("page.html", fmt::format("{}<script>{}\nvisit(seen => {{{}}});</script>", text_of(page),

@@ -14,6 +14,8 @@ struct Seen {
   [[nodiscard]] double number(const std::string& name) const { return std::stod(text.at(name)); }
 };
 
+bool has_browser();
+
 /// Opens a page in headless Chromium, and runs `script`, which uses visitor.js and notes things in `seen`.
 /// Throws if the page or the script has an error.
 Seen browse(const std::filesystem::path& page, const std::string& script, int width = 1400);

@@ -33,6 +33,10 @@ class FedReport : public testing::Test {
     for (std::byte& value : noise_) value = static_cast<std::byte>(random_() % 7 - 3);
   }
 
+  void SetUp() override {
+    if (!has_browser()) GTEST_SKIP() << "there is no chromium";
+  }
+
   void open(const std::string& search, const std::vector<std::string>& templates) {
     SearchSettings& added = settings_.searches.emplace_back();
     added.name = search;

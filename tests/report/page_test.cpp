@@ -14,6 +14,11 @@ using testing::HasSubstr;
 
 class ReportPage : public Program {
  protected:
+  void SetUp() override {
+    if (!has_browser()) GTEST_SKIP() << "there is no chromium";
+    Program::SetUp();
+  }
+
   Seen seen_after(const std::string& line, const std::string& script, int status = 0, int width = 1400) {
     const Outcome outcome = shell(line + " -o page.html");
     EXPECT_EQ(outcome.status, status) << outcome.err;

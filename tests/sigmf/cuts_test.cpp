@@ -14,6 +14,17 @@ class Cuts : public SigmfProgram {
   }
 };
 
+TEST_F(Cuts, StopAtARetune) {
+  save_sigmf(R"({"global": {"core:datatype": "cf32_le", "core:sample_rate": 1e6}, "captures": [
+    {"core:sample_start": 0, "core:frequency": 1e8}, {"core:sample_start": 29900, "core:frequency": 2e8},
+    {"core:sample_start": 30600, "core:frequency": 3e8}]})");
+  succeed("iqgrep scan rec.sigmf-meta -t code.cf32 --offsets 0 --cut cuts");
+  EXPECT_EQ(scratch_.read("cuts/rec_000000029999_code.sigmf-data"), encode(part(29'900, 30'600)));
+  const Meta written = meta("cuts/rec_000000029999_code.sigmf-meta");
+  ASSERT_EQ(written.captures.size(), 1);
+  EXPECT_EQ(written.captures[0].number.at("core:frequency"), 2e8);
+}
+
 TEST_F(Cuts, HoldTheHitWithItsMarginsAndFacts) {
   plant(code_, 100);
   plant(code_, 59'400);

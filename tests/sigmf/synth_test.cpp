@@ -35,6 +35,16 @@ TEST_F(Synth, NeedsOnlyATemplate) {
   EXPECT_EQ(meta("made.sigmf-meta").annotations.size(), 10);
 }
 
+TEST_F(Synth, RepeatsABuiltInAtItsPeriod) {
+  succeed(make_ + "--length 11ms --rate 2.5M -t gps-l1ca:prn=7,at=100,offset=1.5k,snr=14");
+  const std::vector<double> starts = meta("made.sigmf-meta").numbers("core:sample_start");
+  ASSERT_EQ(starts.size(), 10);
+  EXPECT_EQ(starts.back(), 100 + 9 * 2500);
+  const Outcome found = succeed("iqgrep scan made.sigmf-meta -t gps-l1ca:prn=6-8");
+  EXPECT_THAT(found.starts(), ElementsAre(100));
+  EXPECT_THAT(found.each("offset_hz"), ElementsAre(DoubleNear(1500, 100)));
+}
+
 TEST_F(Synth, PlantsWhatItIsTold) {
   scratch_.write("b.bin", encode(random_code(), "ci16_le"));
   const Outcome found = expect_truth(

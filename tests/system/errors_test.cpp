@@ -24,8 +24,7 @@ TEST_F(Errors, NameTheTemplatesFile) {
   EXPECT_THAT(refused("air.cf32 -t t/zero.cf32"), mentions("t/zero.cf32", "zero"));
   EXPECT_THAT(refused("air.cf32 -t t/one.cf32"), mentions("t/one.cf32"));
   EXPECT_THAT(refused("air.cf32 --format cf32 -t t/code.bin"), mentions("t/code.bin:format="));
-  EXPECT_THAT(refused("air.cf32 --rate 1M -t t/code.bin:format=ci8,rate=2M"),
-              mentions("t/code.bin", "resample"));
+
   EXPECT_EQ(scan("air.cf32 --rate 2M -t t/code.bin:format=ci8,rate=2M").starts(), starts_);
 }
 

@@ -80,6 +80,18 @@ class OtherRates : public Program {
   }
 };
 
+TEST_F(OtherRates, ComeFromANameOnlyBesideACentre) {
+  plant(sweep(1e6), 12'345);
+  save_air();
+  scratch_.write("sweep_500k.cf32", encode(sweep(1e6)));
+  scratch_.write("g001_433.92M_2400k.cf32", encode(sweep(2.4e6)));
+  for (const std::string name : {"sweep_500k.cf32", "g001_433.92M_2400k.cf32"}) {
+    const Outcome outcome = scan("air.cf32 --rate 1M -t " + name);
+    EXPECT_THAT(outcome.starts(), ElementsAre(12'345)) << name;
+    EXPECT_THAT(outcome.each("length"), ElementsAre(1000)) << name;
+  }
+}
+
 TEST_F(OtherRates, AreResampledWithNoShift) {
   plant(sweep(1e6), 12'345);
   save_air();
