@@ -20,11 +20,15 @@
 namespace iqgrep {
 namespace {
 
-/// What the run writes or reads for itself. In a directory that is searched, these are no recordings.
-std::vector<Path> own_files(const Settings& settings) {
-  std::vector<Path> own = settings.output.files;
-  for (const auto& path : {settings.output.cut, settings.beams.weights, settings.configuration}) {
-    if (path) own.push_back(*path);
+OwnFiles own_files(const Settings& settings) {
+  OwnFiles own{.others = settings.output.files};
+  for (const auto& path : {settings.beams.weights, settings.configuration}) {
+    if (path) own.others.push_back(*path);
+  }
+  for (const SearchSettings& search : settings.searches) {
+    for (const TemplateSettings& waveform : search.templates) {
+      if (!waveform.built_in && !waveform.cut) own.templates.push_back(waveform.path);
+    }
   }
   return own;
 }
@@ -153,11 +157,15 @@ class ScanRun {
       const std::int64_t at = recording.start + run.samples.begin;
       const bool retuned =
           recording.capture_at(at).center_hz != recording.capture_at(recording.start).center_hz;
-      if (!has_dwells && !(retuned && settings_.beams.array)) continue;
+      if (!has_dwells && !(retuned && scanners_.follows_center())) continue;
       fail(
           "{}: --scores cannot hold {} across the retune or gap at sample {}; search one run at a time, with "
           "--start and --count",
-          recording.label, has_dwells ? "dwells" : "an array's beams", at);
+          recording.label,
+          has_dwells              ? "dwells"
+          : settings_.beams.array ? "an array's beams"
+                                  : "a built-in's offsets",
+          at);
     }
   }
 

@@ -9,6 +9,14 @@
 
 namespace iqgrep {
 
+ScannerPool::ScannerPool(const Settings& settings, SearchList& searches, Summary& summary)
+    : beams_(settings.beams),
+      follows_center_(beams_.array ||
+                      std::ranges::any_of(settings.searches, &SearchSettings::follows_center)),
+      engine_(settings.engine),
+      searches_(searches),
+      summary_(summary) {}
+
 bool ScannerPool::Capacity::covers(const Capacity& other) const {
   return format == other.format && channels == other.channels && tuning == other.tuning &&
          (!longest || (other.longest && *other.longest <= *longest));
@@ -24,13 +32,13 @@ void ScannerPool::begin_recording(const Recording& recording, std::optional<std:
 }
 
 Scanner& ScannerPool::suited_to(const Recording& recording, const Run& run) try {
-  // An array that hops needs one for each centre. Those of short runs are small, so several are kept.
+  // A receiver that hops may need one for each centre. Those of short runs are small, so several are kept.
   constexpr std::int64_t kShortRun = 1 << 16;
   constexpr std::size_t kMostKept = 16;
 
   std::optional<double> center_hz;
-  if (beams_.array) center_hz = recording.capture_at(recording.start + run.samples.begin).center_hz;
-  const auto found = std::ranges::find(scanners_, center_hz, &Tuned::array_center_hz);
+  if (follows_center_) center_hz = recording.capture_at(recording.start + run.samples.begin).center_hz;
+  const auto found = std::ranges::find(scanners_, center_hz, &Tuned::center_hz);
   if (found != scanners_.end()) return *found->scanner;
 
   const bool keeps_several = capacity_.longest.value_or(kLargestCount) <= kShortRun && !engine_.memory_limit;
@@ -42,14 +50,13 @@ Scanner& ScannerPool::suited_to(const Recording& recording, const Run& run) try 
        beams_.array && run.samples.begin > 0 ? fmt::format(" from sample {}", at) : "", error.what());
 }
 
-std::unique_ptr<Scanner> ScannerPool::make(const Recording& recording,
-                                           std::optional<double> array_center_hz) {
+std::unique_ptr<Scanner> ScannerPool::make(const Recording& recording, std::optional<double> center_hz) {
   Receiver receiver{recording.format, recording.channels};
   if (beams_.wanted()) {
-    receiver.beams = resolve_beams(beams_, recording.channels, {recording.rate_hz, array_center_hz});
+    receiver.beams = resolve_beams(beams_, recording.channels, {recording.rate_hz, center_hz});
     if (beams_.weights) receiver.beams->weights = read_weights(*beams_.weights, recording.channels);
   }
-  const std::vector<Search> searches = searches_.for_recording(recording);
+  const std::vector<Search> searches = searches_.for_run(recording, center_hz);
   engine_ = with_usable_backend(engine_);
   auto scanner = std::make_unique<Scanner>(searches, receiver, engine_, capacity_.longest);
   summary_.add_scanner(*scanner, receiver);

@@ -13,8 +13,10 @@ namespace iqgrep {
 class ScannerPool {
  public:
   /// Borrows all three, and tells `summary` of each scanner.
-  ScannerPool(const Settings& settings, SearchList& searches, Summary& summary)
-      : beams_(settings.beams), engine_(settings.engine), searches_(searches), summary_(summary) {}
+  ScannerPool(const Settings& settings, SearchList& searches, Summary& summary);
+
+  /// Whether each centre frequency needs a scanner of its own, with other beams or offsets.
+  [[nodiscard]] bool follows_center() const { return follows_center_; }
 
   /// The next runs are this recording's. `longest` is the longest of them; nothing for a pipe.
   void begin_recording(const Recording& recording, std::optional<std::int64_t> longest);
@@ -22,7 +24,7 @@ class ScannerPool {
   Scanner& suited_to(const Recording& recording, const Run& run);
 
  private:
-  /// The streams that a scanner can take, wherever its array is tuned.
+  /// The streams that a scanner can take, wherever it is tuned.
   struct Capacity {
     SampleFormat format;
     int channels = 1;
@@ -32,13 +34,14 @@ class ScannerPool {
     [[nodiscard]] bool covers(const Capacity& other) const;
   };
   struct Tuned {
-    std::optional<double> array_center_hz;
+    std::optional<double> center_hz;
     std::unique_ptr<Scanner> scanner;
   };
 
-  std::unique_ptr<Scanner> make(const Recording& recording, std::optional<double> array_center_hz);
+  std::unique_ptr<Scanner> make(const Recording& recording, std::optional<double> center_hz);
 
   const BeamSettings& beams_;
+  bool follows_center_;
   Engine engine_;
   SearchList& searches_;
   Summary& summary_;

@@ -108,10 +108,13 @@ void Summary::log_outcome(const SearchSettings& search, const Outcome& outcome) 
                  counted(found.hits, "hit"), found.best_score);
   }
   if (outcome.found.empty()) {
-    // Templates and carriers may share a name, and then only one half has found nothing.
-    const bool is_half = std::ranges::count(searches_, search.name, &SearchSettings::name) > 1;
-    const char* half = search.carrier ? " among carriers" : " among templates";
-    spdlog::info("{}nothing found{}{}{}", prefix, is_half ? half : "",
+    // Searches may share a name, and then only this part has found nothing.
+    std::string part;
+    if (std::ranges::count(searches_, search.name, &SearchSettings::name) > 1) {
+      part = fmt::format(" for {}", search.carrier ? "carriers" : search.waveform_name(0));
+      if (search.waveforms() > 1) part += fmt::format(" and {} more", search.waveforms() - 1);
+    }
+    spdlog::info("{}nothing found{}{}{}", prefix, part,
                  outcome.miss.empty() ? "" : "; the best near miss is ", outcome.miss);
   }
 }

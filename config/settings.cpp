@@ -13,11 +13,11 @@ namespace iqgrep {
 namespace {
 
 /// A template given twice would report each hit twice, and two with one stem could not be told apart.
-void make_distinct(std::vector<TemplateSettings>& templates) {
+void make_distinct(std::vector<TemplateSettings>& templates, bool beside_carriers) {
   std::set<std::string> seen;
   std::erase_if(templates,
                 [&](const TemplateSettings& waveform) { return !seen.insert(waveform.typed).second; });
-  std::map<std::string, int> uses;
+  std::map<std::string, int> uses{{"carrier", beside_carriers ? 1 : 0}};
   for (const TemplateSettings& waveform : templates) ++uses[waveform.name];
   for (TemplateSettings& waveform : templates) {
     if (uses[waveform.name] > 1) waveform.name = waveform.typed;
@@ -88,7 +88,7 @@ void check(const SearchSettings& search) {
 std::vector<SearchSettings> templates_of(SearchSettings search, const InputSettings& input) {
   const bool has_carriers = std::exchange(search.carrier, {}).has_value();
   search.drifts.reset();
-  make_distinct(search.templates);
+  make_distinct(search.templates, has_carriers);
   for (TemplateSettings& waveform : search.templates) {
     inherit_facts(waveform, input);
     waveform.keep_dc = search.keep_dc;

@@ -102,6 +102,8 @@ struct SearchSettings {
   [[nodiscard]] std::string_view waveform_name(int waveform) const {
     return carrier ? std::string_view("carrier") : templates[waveform].name;
   }
+  /// Its offsets lie around a known carrier, so they move when the recording retunes.
+  [[nodiscard]] bool follows_center() const { return usual_carrier.fixed && !offsets; }
 };
 
 struct OutputSettings {

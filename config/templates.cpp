@@ -68,9 +68,12 @@ Cut parse_cut(std::string_view text) {
 
 TemplateSettings parse_file(std::string_view text, const Path& folder) {
   const std::size_t at = text.rfind('@');
-  const bool is_cut = at != kAbsent && !is_file(folder, text) &&
-                      (is_file(folder, text.substr(0, at)) || text.substr(0, at) == kStandardInput);
-  TemplateSettings waveform{.path = parse_file_path({is_cut ? text.substr(0, at) : text, folder})};
+  const std::string_view before = text.substr(0, at);
+  // Metadata may lie in an archive, where it is no file.
+  const bool is_cut =
+      at != kAbsent && !is_file(folder, text) &&
+      (is_file(folder, before) || before == kStandardInput || lowercase(before).ends_with(".sigmf-meta"));
+  TemplateSettings waveform{.path = parse_file_path({is_cut ? before : text, folder})};
   waveform.name = waveform.path.stem().string();
   if (is_cut) {
     waveform.cut = parse_cut(text.substr(at + 1));

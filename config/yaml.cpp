@@ -1,6 +1,7 @@
 #include "config/yaml.hpp"
 
 #include <fmt/format.h>
+#include <iconv.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 #include <cstring>
 #include <fstream>
 #include <functional>
+#include <memory>
 #include <set>
 
 #include "config/options.hpp"
@@ -24,7 +26,30 @@ std::string read_text(const Path& path) {
   if (file.good()) fail("{}: larger than the limit of 1 MiB for a configuration", path.string());
   if (!file.eof()) fail("{}: cannot read this configuration: {}", path.string(), std::strerror(errno));
   text.resize(file.gcount());
+  // YAML allows a lone CR to end a line, but yaml-cpp does not.
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   return text;
+}
+
+bool is_utf8(const std::string& text) {
+  const std::unique_ptr<void, int (*)(iconv_t)> converter(iconv_open("UTF-8", "UTF-8"), iconv_close);
+  std::string copy = text;
+  std::string checked = text;
+  char* in = copy.data();
+  char* out = checked.data();
+  std::size_t in_left = text.size();
+  std::size_t out_left = text.size();
+  iconv(converter.get(), &in, &in_left, &out, &out_left);
+  return in_left == 0;
+}
+
+/// What an editor may have put into a file that is not YAML.
+std::string_view likely_slip(std::string_view text, const YAML::Exception& error) {
+  if (error.msg.starts_with(YAML::ErrorMsg::INVALID_ESCAPE) || error.msg == YAML::ErrorMsg::INVALID_HEX)
+    return "; write paths with /, not \\";
+  if (text.find("\n\t") != std::string::npos) return "; indent with spaces, not tabs";
+  if (text.find("\u00A0") != std::string::npos) return "; replace its no-break spaces with plain ones";
+  return "";
 }
 
 std::string key_for(std::string_view option_name) {
@@ -124,6 +149,7 @@ class Loader {
           fail("{} is {}; expected a value: {}", name, item.IsNull() ? "empty" : "a list or a map",
                option.value.empty() ? "true or false" : option.value);
         }
+        if (!is_utf8(item.Scalar())) fail("{} is in an unknown encoding; save the file as UTF-8", name);
         parse_named(name, item.Scalar(), [&](auto text) {
           option.set(target, {text, path_.parent_path(), name});
         });
@@ -153,9 +179,7 @@ Settings load_configuration(const Path& path) {
     check_yaml_limits(text);
     return loader.load(YAML::Load(text));
   } catch (const YAML::Exception& error) {
-    const bool has_tabs = text.find("\n\t") != std::string::npos;
-    fail("{}not usable as YAML: {}{}", loader.at(error.mark), error.msg,
-         has_tabs ? "; indent with spaces, not tabs" : "");
+    fail("{}not usable as YAML: {}{}", loader.at(error.mark), error.msg, likely_slip(text, error));
   }
 }
 

@@ -47,7 +47,8 @@ template <class Open>
 Contents sigmf_contents(const Path& metadata, Sigmf sigmf, const ReadSettings& settings, Open open) {
   if (sigmf.metadata_only) fail("{}: core:metadata_only is true, so there are no samples", metadata.string());
   if (settings.header_bytes) sigmf.header_bytes.front() = *settings.header_bytes;
-  Contents contents{.container = "SigMF", .samples_files = {sigmf.dataset}, .has_metadata = true};
+  Contents contents{
+      .container = "SigMF", .samples_files = {sigmf.dataset}, .has_firm_times = !sigmf.borrowed_times};
   const Bytes dataset = open(sigmf.dataset);
   set_samples(contents, dataset, sigmf.payload(dataset.size));
   contents.facts = std::move(sigmf.facts);

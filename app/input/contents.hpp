@@ -22,7 +22,7 @@ struct Contents {
   std::optional<Path> metadata_file;
   std::optional<Stretch> stored_bytes;
   bool has_header = true;        ///< Or metadata. Without, it may be any piece of a longer file.
-  bool has_metadata = false;     ///< It is SigMF.
+  bool has_firm_times = false;   ///< A recorder wrote them as SigMF.
   bool doubts_channels = false;  ///< Their count rests on the options alone.
 
   [[nodiscard]] Frame frame() const { return {facts.format.value(), facts.channels}; }

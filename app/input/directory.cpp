@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cctype>
+#include <map>
 #include <set>
+#include <utility>
 
 #include "app/input/archive.hpp"
 #include "app/input/names.hpp"
@@ -55,30 +57,44 @@ bool is_recording(const Path& path, const ReadSettings& settings) try {
 
 class Walker {
  public:
-  Walker(const ReadSettings& settings, const std::vector<Path>& own, Listing& listing)
+  Walker(const ReadSettings& settings, const OwnFiles& own, Listing& listing)
       : settings_(settings), own_(own), listing_(listing) {}
+
+  /// Cuts repeat their recordings' hits, so they count only where there is nothing else.
+  void list(const Path& folder) {
+    const std::size_t before = listing_.recordings.size();
+    walk(folder);
+    std::vector<Path>& into = listing_.recordings.size() == before ? listing_.recordings : listing_.skipped;
+    std::ranges::move(std::exchange(cuts_, {}), std::back_inserter(into));
+  }
+
+ private:
+  enum class Described { kNothing, kRecording, kCut };
 
   void walk(const Path& folder) {
     const std::vector<Path> entries = entries_of(folder);
     std::set<Path> described;  // The files of samples that metadata here stands for.
-    std::set<Path> metadata;
+    std::map<Path, Described> metadata;
     for (const Path& path : entries) {
-      if (extension_of(path) == ".sigmf-meta" && is_plain_file(path) && describes_samples(path, described))
-        metadata.insert(path);
+      if (extension_of(path) == ".sigmf-meta" && is_plain_file(path))
+        metadata[path] = describe(path, described);
     }
     for (const Path& path : entries) {
       if (described.contains(path)) continue;
+      const Described kind = metadata.contains(path) ? metadata[path] : Described::kNothing;
       if (is_folder(path)) {
         walk(path);
-      } else if (metadata.contains(path) || (is_plain_file(path) && is_recording(path, settings_))) {
-        listing_.recordings.push_back(path);
+      } else if (kind != Described::kNothing || (is_plain_file(path) && is_recording(path, settings_))) {
+        (is_template(path)         ? listing_.skipped
+         : kind == Described::kCut ? cuts_
+                                   : listing_.recordings)
+            .push_back(path);
       } else if (!is_sidecar(path)) {
         listing_.skipped.push_back(path);
       }
     }
   }
 
- private:
   /// In name order, without links and what is not the user's.
   std::vector<Path> entries_of(const Path& folder) {
     std::vector<Path> entries;
@@ -101,18 +117,26 @@ class Walker {
   }
 
   [[nodiscard]] bool is_own(const Path& path) const {
-    std::error_code absent;
-    return std::ranges::any_of(own_, [&](const Path& own) { return equivalent(own, path, absent); });
+    return std::ranges::any_of(own_.others, [&](const Path& own) { return same_file(own, path); });
   }
 
-  bool describes_samples(const Path& metadata, std::set<Path>& described) const try {
+  [[nodiscard]] bool is_template(const Path& path) const {
+    return std::ranges::any_of(own_.templates, [&](const Path& own) {
+      return same_file(sigmf_metadata_of(own).value_or(own), path);
+    });
+  }
+
+  Described describe(const Path& metadata, std::set<Path>& described) const try {
     const Sigmf sigmf = read_sigmf(metadata, settings_);
     // A recording's own metadata stands for it even if it is to be annotated.
-    if (is_own(metadata) && sigmf.dataset.stem() != metadata.stem()) return false;
-    return !sigmf.metadata_only && described.insert(sigmf.dataset).second;
+    if (is_own(metadata) && sigmf.dataset.stem() != metadata.stem()) return Described::kNothing;
+    std::error_code absent;
+    if (sigmf.is_copy && !is_regular_file(symlink_status(sigmf.dataset, absent))) return Described::kNothing;
+    if (sigmf.metadata_only || !described.insert(sigmf.dataset).second) return Described::kNothing;
+    return sigmf.is_cut ? Described::kCut : Described::kRecording;
   } catch (const Error&) {
     described.insert(partner_of(metadata, ".sigmf-data"));
-    return true;  // The search will report it.
+    return Described::kRecording;  // The search will report it.
   }
 
   static bool is_sidecar(const Path& path) {
@@ -121,18 +145,19 @@ class Walker {
   }
 
   const ReadSettings& settings_;
-  const std::vector<Path>& own_;
+  const OwnFiles& own_;
   Listing& listing_;
+  std::vector<Path> cuts_;
 };
 
 }  // namespace
 
-Listing list_recordings(const InputSettings& input, const std::vector<Path>& own) {
+Listing list_recordings(const InputSettings& input, const OwnFiles& own) {
   Listing listing;
   Walker walker(input.read, own, listing);
   for (const Path& path : input.paths) {
     if (is_folder(path)) {
-      walker.walk(path);
+      walker.list(path);
     } else {
       listing.recordings.push_back(path);
     }

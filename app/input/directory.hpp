@@ -13,7 +13,12 @@ struct Listing {
   std::vector<std::string> errors;  ///< Of directories that cannot be read.
 };
 
-/// `own` are files and folders of the run itself, which are not searched unless they are named.
-Listing list_recordings(const InputSettings& input, const std::vector<Path>& own);
+/// What a run writes or reads for itself. In a directory that is searched, these are no recordings.
+struct OwnFiles {
+  std::vector<Path> templates;
+  std::vector<Path> others;
+};
+
+Listing list_recordings(const InputSettings& input, const OwnFiles& own);
 
 }  // namespace iqgrep

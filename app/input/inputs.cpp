@@ -5,7 +5,6 @@
 
 #include "app/input/channel_files.hpp"
 #include "app/input/contents.hpp"
-#include "app/input/directory.hpp"
 #include "app/input/join.hpp"
 #include "config/text.hpp"
 
@@ -26,7 +25,7 @@ void log_skipped(const std::vector<Path>& skipped, bool format_given) {
 
 }  // namespace
 
-Inputs::Inputs(const InputSettings& input, const std::vector<Path>& own, int threads)
+Inputs::Inputs(const InputSettings& input, const OwnFiles& own, int threads)
     : input_(input), threads_(threads) {
   if (input.join && input.channel_files) {
     fail("--join and --channel-files do not go together; join each channel's parts first, with cat");

@@ -3,6 +3,7 @@
 #include <functional>
 #include <vector>
 
+#include "app/input/directory.hpp"
 #include "app/input/recording.hpp"
 
 namespace iqgrep {
@@ -13,7 +14,7 @@ class Inputs {
   using Visit = std::function<void(const Recording&)>;
 
   /// Borrows `input`. Lists the directories now, leaving out `own`, and says what it skips.
-  Inputs(const InputSettings& input, const std::vector<Path>& own, int threads);
+  Inputs(const InputSettings& input, const OwnFiles& own, int threads);
 
   [[nodiscard]] const std::vector<Path>& files() const { return files_; }
 

@@ -1,10 +1,11 @@
 #include "app/input/join.hpp"
 
 #include <algorithm>
-#include <set>
+#include <map>
 
 #include "app/input/captures.hpp"
 #include "app/input/paths.hpp"
+#include "app/input/sigmf.hpp"
 #include "config/datatype.hpp"
 #include "config/text.hpp"
 
@@ -140,10 +141,10 @@ class Joiner {
     if (jumps && jumps_++ == 0) first_jump_ = next.label;
     const bool lost = before.global_index && samples_lost_before(first) > samples_lost_before(before);
     // A time in a name or a WAV header is too weak to overrule --join.
-    first.begins_run = first.center_hz != before.center_hz || lost || (jumps && next.has_metadata);
+    first.begins_run = first.center_hz != before.center_hz || lost || (jumps && next.has_firm_times);
 
     // Counting samples gives a finer time than a name does.
-    const bool says_more = first.begins_run || jumps || (first.time && (next.has_metadata || !before.time));
+    const bool says_more = first.begins_run || jumps || (first.time && (next.has_firm_times || !before.time));
     if (says_more && before.first_sample == first.first_sample) captures.pop_back();
     captures.insert(captures.end(), added.begin() + (says_more ? 0 : 1), added.end());
   }
@@ -156,18 +157,30 @@ class Joiner {
   std::string first_jump_;
 };
 
+/// The file that holds a part's samples, whatever its metadata is called.
+Path samples_file_of(const Path& part, const ReadSettings& settings) {
+  const std::optional<Path> metadata = sigmf_metadata_of(part);
+  return absolute(metadata && is_plain_file(*metadata) ? read_sigmf(*metadata, settings).dataset : part)
+      .lexically_normal();
+}
+
 }  // namespace
 
-Recording open_joined(std::vector<Path> paths, const ReadSettings& settings, const OpenPart& open) {
-  std::ranges::sort(paths, in_name_order);
-  std::optional<Joiner> joiner;
-  std::set<Path> seen;
+Recording open_joined(const std::vector<Path>& paths, const ReadSettings& settings, const OpenPart& open) {
+  // A pattern such as part* names both the samples and their metadata, which says more.
+  std::map<Path, Path> by_samples;
   for (const Path& path : paths) {
     if (is_pipe(path))
       fail("{}: a pipe cannot be joined; send all the parts through it, with cat", path.string());
+    Path& chosen = by_samples[samples_file_of(path, settings)];
+    if (!sigmf_metadata_of(chosen)) chosen = path;
+  }
+  std::vector<std::pair<Path, Path>> parts(by_samples.begin(), by_samples.end());
+  std::ranges::sort(parts, in_name_order, &std::pair<Path, Path>::first);
+
+  std::optional<Joiner> joiner;
+  for (const auto& [samples, path] : parts) {
     Contents part = open(path);
-    // A pattern such as part* names both files of a SigMF pair.
-    if (!seen.insert(absolute(part.metadata_file.value_or(path)).lexically_normal()).second) continue;
     if (joiner) {
       joiner->add(std::move(part));
     } else {

@@ -37,6 +37,11 @@ std::filesystem::file_status status_of(const Path& path) {
 
 std::string extension_of(const Path& path) { return lowercase(path.extension().string()); }
 
+bool same_file(const Path& one, const Path& other) {
+  std::error_code absent;
+  return equivalent(one, other, absent);
+}
+
 Path partner_of(const Path& path, std::string_view extension) {
   const std::string own = path.extension().string();
   std::string alike(extension);

@@ -22,4 +22,7 @@ bool is_pipe(const Path& path);
 bool is_folder(const Path& path);
 bool is_plain_file(const Path& path);
 
+/// False if either is absent.
+bool same_file(const Path& one, const Path& other);
+
 }  // namespace iqgrep

@@ -78,10 +78,8 @@ Recording recording_of(Contents contents, const ReadSettings& settings) {
   } else {
     recording.source = pipe_source(contents.pipe, settings.header_bytes, frame, wanted);
   }
-  if (settings.conjugate && frame.format.is_complex) {
+  if (settings.conjugate && frame.format.is_complex)
     recording.source = conjugated(std::move(recording.source), frame);
-    recording.stored_bytes.reset();
-  }
   return recording;
 }
 

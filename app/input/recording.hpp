@@ -24,8 +24,7 @@ struct Recording {
   std::unique_ptr<Source> source;
   bool states_channels = false;       ///< Its header or metadata has a count of its own.
   std::optional<Path> metadata_file;  ///< Its .sigmf-meta, unless that lies in an archive.
-  /// Where the samples lie in the one samples file, if that holds them in one piece and just as they are
-  /// searched.
+  /// Where the samples lie in the one samples file, if that holds them in one piece and in `format`.
   std::optional<Stretch> stored_bytes;
   Origins origins;
   std::optional<Utc> clock_time;  ///< As in Facts; nothing if the time in UTC is known.

@@ -116,7 +116,9 @@ class MetadataReader {
     Capture capture{fields.count("core:sample_start"), fields.number("core:frequency")};
     if (const auto time = fields.text("core:datetime")) {
       capture.time = parse_utc(*time);
-      if (capture.time) {
+      if (time == fields.text("iqgrep:datetime")) {
+        sigmf_.borrowed_times = true;
+      } else if (capture.time) {
         // The finest counts for all, as some writers leave off zeros.
         sigmf_.facts.time_step_s = std::min(sigmf_.facts.time_step_s, time_step_of(*time));
       } else {
@@ -142,6 +144,8 @@ class MetadataReader {
 
   void read_global(const Fields& global) {
     sigmf_.metadata_only = global.flag("core:metadata_only").value_or(false);
+    sigmf_.is_cut = global.number("iqgrep:source_start").has_value();
+    sigmf_.is_copy = global.text("iqgrep:samples_file").has_value();
     Facts& facts = sigmf_.facts;
     const std::int64_t channels = channels_ ? *channels_ : global.count("core:num_channels", 1);
     if (channels < 1 || channels > kMaxChannels) {

@@ -14,6 +14,9 @@ struct Sigmf {
   Facts facts;
   Path dataset;
   bool metadata_only = false;
+  bool is_cut = false;                        ///< iqgrep cut it from another recording.
+  bool is_copy = false;                       ///< iqgrep wrote it for samples that lie elsewhere.
+  bool borrowed_times = false;                ///< iqgrep wrote them in, from a file's name or an option.
   std::vector<std::int64_t> header_bytes{0};  ///< Before each of the captures in `facts`.
   std::int64_t trailing_bytes = 0;
 

@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "app/file.hpp"
+#include "app/input/paths.hpp"
 #include "app/sigmf/metadata_reader.hpp"
 #include "config/datatype.hpp"
 #include "config/text.hpp"
@@ -15,11 +16,6 @@ namespace {
 
 /// Where the samples lie, if no core field can say so.
 constexpr const char* kSamplesFile = "iqgrep:samples_file";
-
-bool same_file(const Path& one, const Path& other) {
-  std::error_code absent;
-  return equivalent(one, other, absent);
-}
 
 std::string shell_word(const Path& path) {
   std::string word = "'";

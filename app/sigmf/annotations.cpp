@@ -38,6 +38,7 @@ class Annotations : public Output {
   void begin_recording(const Recording& recording) override {
     if (recording_) refuse_several();
     recording_.emplace(path_, recording, read_);
+    mirrored_ = read_.conjugate && recording.format.is_complex;
     searched_ = {recording.start, recording.start + recording.length().value_or(0)};
     const SigmfMetadata metadata = current_metadata();
     rate_hz_ = metadata.global.number("core:sample_rate");
@@ -48,7 +49,7 @@ class Annotations : public Output {
   void write(std::span<const Hit> hits) override {
     for (Hit hit : hits) {
       // Viewers show the samples as they are stored.
-      if (read_.conjugate) hit.edges = {-hit.edges.end, -hit.edges.begin};
+      if (mirrored_) hit.edges = {-hit.edges.end, -hit.edges.begin};
       const Tuning tuning{rate_hz_, std::prev(centers_hz_.upper_bound(hit.sample))->second};
       const Annotation& added = hits_.emplace_back(annotation_of(hit, tuning));
       finders_.insert(added.finder);
@@ -95,6 +96,7 @@ class Annotations : public Output {
   std::map<std::int64_t, std::optional<double>> centers_hz_{{0, std::nullopt}};  ///< By first sample.
   std::vector<Annotation> hits_;
   std::size_t bytes_ = 0;
+  bool mirrored_ = false;
   bool whole_ = false;
 };
 

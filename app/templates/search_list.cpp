@@ -38,14 +38,15 @@ std::vector<Path> SearchList::template_files() const {
   return paths;
 }
 
-std::vector<Search> SearchList::for_recording(const Recording& recording) const {
+std::vector<Search> SearchList::for_run(const Recording& recording, std::optional<double> center_hz) const {
   std::vector<Search> searches;
   for (const SearchSettings& search : searches_) {
     std::vector<Template> templates;
     for (const TemplateFile& file : templates_[searches.size()])
       templates.push_back(file.at_rate(recording.rate_hz));
+    const Tuning tuning = search.follows_center() ? Tuning{recording.rate_hz, center_hz} : recording.tuning();
     try {
-      searches.push_back(resolve_search(search, std::move(templates), recording.tuning(), recording.format));
+      searches.push_back(resolve_search(search, std::move(templates), tuning, recording.format));
     } catch (const Error& error) {
       fail("{}{}", search.origin, error.what());
     }

@@ -18,8 +18,9 @@ class SearchList {
   explicit SearchList(const std::vector<SearchSettings>& searches);
 
   [[nodiscard]] std::vector<Path> template_files() const;
-  /// In the library's units.
-  [[nodiscard]] std::vector<Search> for_recording(const Recording& recording) const;
+  /// In the library's units. `center_hz` is that of the run, for the searches that follow it.
+  [[nodiscard]] std::vector<Search> for_run(const Recording& recording,
+                                            std::optional<double> center_hz) const;
 
   /// Warns of each template once.
   void warn_of_short_templates(const Scanner& scanner);

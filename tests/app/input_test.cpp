@@ -55,10 +55,9 @@ TEST_F(Input, RawPresentsOnlyTheStretchWanted) {
   EXPECT_EQ(read_all(recording), payload_.substr(400, 200));
 }
 
-TEST_F(Input, StoredBytesAreGivenOnlyIfTheyAreTheSamplesSearched) {
+TEST_F(Input, StoredBytesAreGivenOnlyIfTheyHoldTheSamples) {
   EXPECT_EQ(open("a.wav", wav(pcm16_, chunk("data", payload_))).stored_bytes.value_or(Stretch{}).begin, 44);
   EXPECT_FALSE(open("a.wav", wav(wav_format(1, 24), chunk("data", payload_))).stored_bytes);
-  EXPECT_FALSE(open("a.cs16", payload_, {.conjugate = true}).stored_bytes);
   EXPECT_FALSE(
       open_channel_files({scratch_ / "a.cs16", scratch_.write("b.cs16", payload_)}, {}).stored_bytes);
 }

@@ -122,6 +122,10 @@ TEST_F(Configuration, NamesTheLineAndKeyOfAMistake) {
   EXPECT_THAT(mistake("output: {files: [hits.txt]}\n"), mentions("output.files", ".jsonl"));
   EXPECT_THAT(mistake("input: {rate: 1M\n"), mentions("site.yaml:", "YAML"));
   EXPECT_THAT(mistake("input:\n\trate: 1M\n\tformat: cu8\n"), mentions("site.yaml:", "tabs"));
+  EXPECT_THAT(mistake(R"(input: {paths: "captures\w.wav"})"), mentions("site.yaml:1:", "with /"));
+  EXPECT_THAT(mistake("input:\n  rate:\u00A01M\n  format: cu8\n"), mentions("site.yaml:", "no-break"));
+  EXPECT_THAT(mistake("# Z\xE4hler\ninput: {paths: z\xE4hler.cu8}\n"), mentions("site.yaml:2:", "UTF-8"));
+  EXPECT_THAT(mistake("# A comment\rinput: {rat: 1M}\r"), mentions("site.yaml:2:", "rat"));
   EXPECT_THAT(mistake("input: {}\n---\ninput: {}\n"), mentions("site.yaml:2:", "second document"));
   EXPECT_THAT(refusal(load_configuration, scratch_ / "absent.yaml"), mentions("absent.yaml", "No such file"));
 }

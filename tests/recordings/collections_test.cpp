@@ -50,6 +50,18 @@ TEST_F(Directories, ScoresAreNeitherSearchedNorWrittenOverARecording) {
   EXPECT_THAT(find("d --scores d/s.npy").err, mentions("one recording's scores"));
 }
 
+TEST_F(Directories, TemplatesCutsAndAnnotatedCopiesAreNoRecordings) {
+  save_sigmf("d/day/one", pcm_);
+  scratch_.write("d/sync.cf32", encode(code_));
+  ASSERT_EQ(find("d/day/one.sigmf-meta -o d/day/hits.sigmf-meta").status, 0);
+  for (const char* more : {"--cut d/day", "--cut d/cuts", "--join", ""}) {
+    const Outcome outcome = scan(fmt::format("d -t d/sync.cf32 {}", more));
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_EQ(outcome.starts(), starts_) << more;
+  }
+  EXPECT_EQ(find("d/cuts").hits().size(), starts_.size());
+}
+
 TEST_F(Directories, OneWithNoRecordingIsTrouble) {
   scratch_.write("d/a.bin", pcm_);
   EXPECT_THAT(refused("d -t code.cf32"), mentions("d/a.bin", "--format", "no recording"));
@@ -82,6 +94,24 @@ TEST_F(Joins, PartsWithHeadersLoseNothingAtTheCut) {
                                  {"p9.sigmf-data", pcm_.substr(0, kCut)},
                                  {"p9.sigmf-meta", metadata()}});
   expect_plain_hits(find("both.sigmf.gz --join"));
+}
+
+TEST_F(Joins, AreTheSameOnceTheirPartsAreAnnotated) {
+  scratch_.write("d/a_20200908_152020Z.cs16", pcm_.substr(0, kCut));
+  scratch_.write("d/a_20200908_152021Z.cs16", pcm_.substr(kCut));
+  const Outcome before = find("d --join --rate 1M");
+  ASSERT_EQ(find("d/*20Z.cs16 --rate 1M -o d/zz.sigmf-meta").status, 0);
+  ASSERT_EQ(find("d/*21Z.cs16 --rate 1M -o d/b.sigmf-meta").status, 0);
+  for (const char* paths : {"d", "d/*"}) {
+    const Outcome after = find(fmt::format("{} --join", paths));
+    expect_plain_hits(after);
+    EXPECT_EQ(after.hits().back().text.at("utc"), before.hits().back().text.at("utc"));
+  }
+}
+
+TEST_F(Directories, ATemplateMayBeCutFromAnArchivesMember) {
+  save_archive("all.sigmf", {{"d/one.sigmf-meta", metadata()}, {"d/one.sigmf-data", pcm_}});
+  EXPECT_EQ(scan("air.cf32 -t all.sigmf/d/one.sigmf-meta@1000+512").starts(), starts_);
 }
 
 TEST_F(Joins, HaveTheScoresOfTheWhole) {

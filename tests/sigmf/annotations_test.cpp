@@ -93,6 +93,15 @@ TEST_F(Annotations, MakeARawFileARecordingWhoseFactsCanBeCorrected) {
   EXPECT_EQ(again.each("frequency_hz"), direct.each("frequency_hz"));
 }
 
+TEST_F(Annotations, OfAMirroredFileHoldTheHitsAsSearched) {
+  for (double n = 0; auto& sample : air_) sample = std::conj(sample * std::polar(1.0, 0.1 * n++));
+  save_air();
+  succeed(raw_ + "--rate 1M --conjugate --offsets 20k -o air.sigmf-meta");
+  const Meta written = meta("air.sigmf-meta");
+  ASSERT_THAT(written.numbers("core:sample_start"), ElementsAre(1000, 29'999, 50'001));
+  EXPECT_NEAR(written.numbers("iqgrep:offset_hz").front(), 15'915, 100);
+}
+
 TEST_F(Annotations, SkipWhatSurroundsTheSamplesOfAWav) {
   using namespace std::string_literals;
   scratch_.write(

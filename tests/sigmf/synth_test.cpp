@@ -45,6 +45,16 @@ TEST_F(Synth, RepeatsABuiltInAtItsPeriod) {
   EXPECT_THAT(found.each("offset_hz"), ElementsAre(DoubleNear(1500, 100)));
 }
 
+TEST_F(Synth, AFixedCarrierIsFoundAtEachCentreOfARecording) {
+  succeed(make_ + "--length 100k --rate 1.6M -t wmbus-t1:at=9000 -t wmbus-t1:at=70000,offset=-550k");
+  scratch_.write("made.sigmf-meta", R"({"global": {"core:datatype": "cf32_le", "core:sample_rate": 1.6e6},
+    "captures": [{"core:sample_start": 0, "core:frequency": 868.95e6},
+                 {"core:sample_start": 50000, "core:frequency": 869.5e6}]})");
+  const Outcome found = succeed("iqgrep scan made.sigmf-meta -t wmbus-t1");
+  EXPECT_THAT(found.each("sample"), ElementsAre(DoubleNear(9000, 1), DoubleNear(70'000, 1)));
+  EXPECT_THAT(found.each("frequency_hz"), Each(DoubleNear(868.95e6, 1000)));
+}
+
 TEST_F(Synth, PlantsWhatItIsTold) {
   scratch_.write("b.bin", encode(random_code(), "ci16_le"));
   const Outcome found = expect_truth(

@@ -47,13 +47,18 @@ function shortNames(recordings) {
   return recordings.map(({name}) => name.slice(shared.lastIndexOf('/') + 1));
 }
 
+/** Wide enough for a name such as gps-l1ca:prn=31, whose end tells it from the others. */
+function templateWidth({waveforms}) {
+  return Math.min(190, Math.max(112, 32 + 7 * extent(waveforms.map(waveform => waveform.label.length))[1]));
+}
+
 function templateColumns(report) {
   const each = value => report.waveforms.map(waveform => value(waveform) ?? NaN);
   const measured = field => each(waveform => waveform.hits > 0 ? waveform[field] : null);
   const offsets = each(waveform => waveform.offset);
   const byDensity = report.has('cn0');
   return [
-    names('Template', 112, each(waveform => waveform.label), undefined, swatches(report, row => row)),
+    names('Template', templateWidth(report), each(waveform => waveform.label), undefined, swatches(report, row => row)),
     numbers('Hits', 64, each(waveform => waveform.hits), whole, strongestFirst),
     margins(each(waveform => waveform.score / waveform.threshold)),
     offsets.some(Number.isFinite) && numbers('Offset (Hz)', 92, offsets, decimals(0)),
@@ -79,7 +84,7 @@ function hitColumns(report) {
   return [
     report.recordings.length > 1 && names('Recording', 110, shortNames(report.recordings), rows.recording),
     report.waveforms.length > 1 &&
-      names('Template', 112, labels, rows.waveform, swatches(report, row => rows.waveform[row])),
+      names('Template', templateWidth(report), labels, rows.waveform, swatches(report, row => rows.waveform[row])),
     optional('time', 'Time (s)', 100, decimals(6)),
     numbers('Sample', 24 + 8 * Math.max(6, whole(extent(rows.sample)[1]).length), rows.sample, whole),
     optional('offset', 'Offset (Hz)', 96, decimals(1)),
