@@ -44,7 +44,10 @@ std::vector<KnownFact> known_facts(const Recording& recording) {
   return facts;
 }
 
-std::string clock_text(Utc time) { return format_utc(time).substr(0, 19).replace(10, 1, " "); }
+std::string clock_text(Utc time) {
+  const std::string text = format_utc(time);
+  return fmt::format("{} {}", text.substr(0, 10), text.substr(11, 8));
+}
 
 void Provenance::add(const Recording& recording) {
   ++recordings_;

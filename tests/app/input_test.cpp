@@ -59,7 +59,8 @@ TEST_F(Input, StoredBytesAreGivenOnlyIfTheyHoldTheSamples) {
   EXPECT_EQ(open("a.wav", wav(pcm16_, chunk("data", payload_))).stored_bytes.value_or(Stretch{}).begin, 44);
   EXPECT_FALSE(open("a.wav", wav(wav_format(1, 24), chunk("data", payload_))).stored_bytes);
   EXPECT_FALSE(
-      open_channel_files({scratch_ / "a.cs16", scratch_.write("b.cs16", payload_)}, {}).stored_bytes);
+      open_channel_files({scratch_.write("a.cs16", payload_), scratch_.write("b.cs16", payload_)}, {})
+          .stored_bytes);
 }
 
 TEST_F(Input, ConjugatingKeepsTheExtremesInRange) {

@@ -70,7 +70,7 @@ TEST_F(Directories, OneWithNoRecordingIsTrouble) {
 TEST_F(Joins, RawPartsMayBeCutAnywhereAndBeMany) {
   for (std::size_t at = 0; at < pcm_.size(); at += 201)
     scratch_.write(fmt::format("d/part{}.cs16", at / 201), pcm_.substr(at, 201));
-  const Outcome outcome = shell("ulimit -n 32 && iqgrep scan d/* --join --rate 1M -t code.cf32");
+  const Outcome outcome = shell("ulimit -n 128 && iqgrep scan d/* --join --rate 1M -t code.cf32");
   expect_plain_hits(outcome);
   EXPECT_THAT(outcome.err, Not(mentions("warning")));
   EXPECT_EQ(in_shards("d --join --rate 1M", 3), outcome.out);

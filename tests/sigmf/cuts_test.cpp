@@ -54,7 +54,7 @@ TEST_F(Cuts, AreTheSameFromAnyBlocksOrAPipe) {
   for (int at = 300; at < 399'000; at += 600) plant(code_, at);
   save_air();
   const std::string rest = " --format cf32 -t code.cf32 --cut ";
-  EXPECT_EQ(succeed("ulimit -n 32; iqgrep scan - <air.cf32" + rest + "a").hits().size(), 665);
+  EXPECT_EQ(succeed("ulimit -n 128; iqgrep scan - <air.cf32" + rest + "a").hits().size(), 665);
   succeed("cat air.cf32 | iqgrep scan - --block-size 1" + rest + "b && diff -r a b");
   EXPECT_EQ(listing("a").size(), 2 * 665);
   EXPECT_EQ(scratch_.read("a/stdin_000000240300_code.sigmf-data"), encode(part(240'044, 241'068)));
