@@ -17,6 +17,7 @@
 #include "app/scan.hpp"
 #include "config/datatype.hpp"
 #include "config/text.hpp"
+#include "kernels/parallel.hpp"
 
 namespace iqgrep {
 namespace {
@@ -118,11 +119,12 @@ void print(const std::string& text) {
 
 int run_info(const InfoSettings& settings) {
   if (settings.input.shard) fail("--shard is for scan; to describe a part, give --start and --count");
-  Inputs inputs(settings.input, {}, 1);
+  const int threads = available_cores();
+  Inputs inputs(settings.input, {}, threads);
   const auto status = [&] { return inputs.had_trouble() ? kTrouble : 0; };
   try {
     inputs.for_each([&](const Recording& recording) {
-      const Levels levels = measure_levels(recording);
+      const Levels levels = measure_levels(recording, threads);
       print(settings.json ? as_json(recording, levels) : as_text(recording, levels));
     });
   } catch (const ClosedPipe&) {

@@ -27,6 +27,6 @@ struct Levels {
 float full_scale_of(Component component);
 
 /// Reads all of the recording's source.
-Levels measure_levels(const Recording& recording);
+Levels measure_levels(const Recording& recording, int threads);
 
 }  // namespace iqgrep
