@@ -138,8 +138,7 @@ class ScanRun {
     for (const auto& [search, total] : totals) {
       spdlog::warn(
           "{}: in {} between retunes and gaps, the last dwell of {} is not whole; {} samples were not "
-          "searched, "
-          "and a run shorter than one dwell averages what it has",
+          "searched, and a run shorter than one dwell averages what it has",
           recording.label, counted(total.first, "run"), settings_.searches[search].name, total.second);
     }
   }

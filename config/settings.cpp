@@ -70,8 +70,7 @@ void check(const SearchSettings& search) {
   if (!search.carrier) {
     fail(
         "{}there is nothing to look for; give a template with -t FILE or a built-in such as -t gps-l1ca, or "
-        "under a search's templates, or "
-        "look for carriers with --carrier SIZE",
+        "under a search's templates, or look for carriers with --carrier SIZE",
         search.origin);
   }
   if (search.period) {

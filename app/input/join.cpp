@@ -93,8 +93,7 @@ class Joiner {
     if (ragged_ && size % sample_bytes() != 0 && parts_.back().bytes.size() % sample_bytes() == 0) {
       fail(
           "{}: this part ends within a sample that the next does not finish, so all after it would be "
-          "misread; cut it to "
-          "a multiple of {} bytes, or leave out --join",
+          "misread; cut it to a multiple of {} bytes, or leave out --join",
           ragged_->string(), sample_bytes());
     }
     if (jumps_ > 0) {

@@ -32,8 +32,7 @@ std::int64_t checked_length(const std::string& name, std::int64_t payload_bytes,
     spdlog::warn(
         "{}: truncated within a sample, so its last {} byte(s) are left out; if it is complete, then it is "
         "not {} or it has a header (see --format, --channels and --header-bytes, or a template's :format= "
-        "and "
-        ":header_bytes=)",
+        "and :header_bytes=)",
         name, spare, type);
   }
   return length;

@@ -79,11 +79,10 @@ AnnotatedRecording::AnnotatedRecording(Path output, const Recording& recording, 
       given_(given) {
   if (!recording.length()) return;
   if (recording.samples_files.size() != 1 || (!own_metadata_ && !stored_bytes_)) {
-    throw OutputError(
-        fmt::format("{}: SigMF cannot point at the samples of {}, as they do not lie in one piece in one "
-                    "file, just as they "
-                    "are searched; unpack or convert the recording, or keep each hit as SigMF with --cut",
-                    output_.string(), label_));
+    throw OutputError(fmt::format(
+        "{}: SigMF cannot point at the samples of {}, as they do not lie in one piece in one file, in a "
+        "SigMF datatype; unpack or convert the recording, or keep each hit as SigMF with --cut",
+        output_.string(), label_));
   }
   const Path& file = recording.samples_files.front();
   samples_file_ = file == kStandardInput ? canonical(Path("/dev/stdin")) : file;

@@ -45,8 +45,7 @@ double level_of(const Scene& scene) {
   if (level * unit_deviation(format) < step_of(format)) {
     fail(
         "{} cannot hold both signals this strong and the noise; lower their snr, or give a wider --format "
-        "such as "
-        "cf32_le",
+        "such as cf32_le",
         datatype_name(format));
   }
   return level;

@@ -125,8 +125,7 @@ constexpr Option<SynthSettings> kSynth[] = {
      .letter = "t"},
     {"carrier", "SIZE",
      "A carrier to plant, with its snr in an FFT of this size; repeatable. It takes offset, drift, snr, "
-     "azimuth, "
-     "at and length: 4096:offset=12k,drift=-50",
+     "azimuth, at and length: 4096:offset=12k,drift=-50",
      add_carrier},
     {"length", "LENGTH", "Samples, or a time such as 10s. Default: 1M, or what the signals need",
      [](SynthSettings& synth, const Given& given) { synth.length = parse_length(given.text); }},

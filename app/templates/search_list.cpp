@@ -84,8 +84,7 @@ void SearchList::warn_of_length(const Recording& recording, std::int64_t length,
     if (search.carrier.value_or(0) > length) {
       spdlog::warn(
           "{}: its {} samples are shorter than one FFT of {}, so no carrier can be found there; give a "
-          "smaller "
-          "--carrier",
+          "smaller --carrier",
           recording.label, length, *search.carrier);
     }
     for (int waveform = 0; waveform < std::ssize(templates_[index]); ++waveform) {

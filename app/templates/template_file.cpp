@@ -60,8 +60,7 @@ Signal TemplateFile::resampled_to(double rate_hz) const {
   if (new_length < 2 || new_length > kMaxTemplateLength) {
     fail(
         "resampled from {} Hz to {} Hz its length would be {:.0f}; expected from 2 to the limit of {} "
-        "samples, so "
-        "check both rates",
+        "samples, so check both rates",
         *rate_hz_, rate_hz, new_length, kMaxTemplateLength);
   }
   Signal samples = resampled(stored_.samples, ratio);
@@ -69,8 +68,7 @@ Signal TemplateFile::resampled_to(double rate_hz) const {
   if (lost > kWorthAWarning) {
     const std::string message = fmt::format(
         "{:.0f}% of its energy lies outside the recording's band, and is lost when it is resampled from {} "
-        "Hz to {} "
-        "Hz; check both rates, and that it is centred on 0 Hz",
+        "Hz to {} Hz; check both rates, and that it is centred on 0 Hz",
         100 * lost, *rate_hz_, rate_hz);
     if (lost > kHopeless) throw Error(message);
     spdlog::warn("the template {}: {}", stored_.name, message);
