@@ -81,7 +81,7 @@ Contents open_single_file(const Path& path, const ReadSettings& settings, int th
   const Payload after_header = payload_of({{settings.header_bytes.value_or(0), *size}});
   const bool described = settings.format && settings.header_bytes;
   const Signature signature = signature_of(file->text_at(0, std::min(*size, kSignatureBytes)));
-  if (signature == Signature::kNumpy && !(described && *settings.header_bytes > 0)) {
+  if (signature == Signature::kNumpy && (!described || *settings.header_bytes == 0)) {
     NpyRecording array = read_npy_recording(*file, *size);
     contents.container = "NumPy";
     contents.facts = std::move(array.facts);
@@ -133,7 +133,8 @@ void take_from_options(Contents& contents, const ReadSettings& settings) {
   Facts& facts = contents.facts;
   const auto take = [](const auto& given, auto& fact, std::string_view& origin) {
     if (!given) return;
-    fact = *given;
+    const auto value = *given;
+    fact = value;
     origin = kFromOptions;
   };
   contents.doubts_channels = settings.channels.value_or(facts.channels) != facts.channels;

@@ -31,10 +31,9 @@ TEST_F(Forms, WavOfEveryWidthGivesTheSameHits) {
     const std::string unknown = little_endian(0xFFFFFFFF, 4);
     scratch_.write("whole.WAV", wav(format, many_data_chunks(samples, 1000)));
     scratch_.write("crashed.wav", wav(format, chunk("data", "")) + samples);
-    scratch_.write("long.wav", "RF64" + unknown + "WAVE" +
-                                   chunk("ds64", little_endian(0, 8) + little_endian(samples.size(), 8) +
-                                                     std::string(12, '\0')) +
-                                   chunk("fmt ", format) + "data" + unknown + samples);
+    const std::string sizes = little_endian(0, 8) + little_endian(samples.size(), 8) + std::string(12, '\0');
+    scratch_.write("long.wav", fmt::format("RF64{0}WAVE{1}{2}data{0}{3}", unknown, chunk("ds64", sizes),
+                                           chunk("fmt ", format), samples));
     for (const char* name : {"whole.WAV", "crashed.wav", "long.wav"})
       expect_plain_hits(find(name), bits == 8 ? 5e-3 : 1e-4);
     EXPECT_EQ(in_shards("whole.WAV", 2), find("whole.WAV").out);
